@@ -5,7 +5,7 @@ import pytest
 from balmslab import Scale, UserError, build_cube, simulate
 from balmslab.cases.cutting import Cases
 from balmslab.cases.folds import folds
-from balmslab.cases.protocols import select, spread
+from balmslab.cases.protocols import select, stratified_sample
 from balmslab.cases.setting import Setting
 
 
@@ -98,11 +98,11 @@ def test_with_too_few_people_folds_run_forward_in_time():
 
 def test_a_limit_is_spread_over_people_nested_and_seeded():
     table = select(simulate(people=6), "stress")
-    few, more = spread(table, 12, seed=0), spread(table, 20, seed=0)
+    few, more = stratified_sample(table, 12, seed=0), stratified_sample(table, 20, seed=0)
     assert table[few].groupby("participant").size().tolist() == [2] * 6
     assert more[few].all()
-    assert (few != spread(table, 12, seed=1)).any()
-    assert spread(table, None, seed=0).all()
+    assert (few != stratified_sample(table, 12, seed=1)).any()
+    assert stratified_sample(table, None, seed=0).all()
 
 
 def test_dev_and_test_part_the_people_whatever_the_data():

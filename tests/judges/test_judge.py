@@ -9,8 +9,8 @@ from support.server import Say
 from balmslab import UserError
 from balmslab.agents.variants import shown
 from balmslab.agents.wording import describe_window
+from balmslab.backbones.dry_run import DryRunClient
 from balmslab.backbones.engine import Decoding, using
-from balmslab.backbones.rehearsal import Rehearsal
 from balmslab.backbones.spec import Backbone
 from balmslab.cases.system import Trace
 from balmslab.claims import FAULTS
@@ -127,7 +127,7 @@ def test_the_token_budget_stops_a_judge(judged, saying, server):
 def test_an_embedded_judge_has_room_to_finish_at_a_token_a_character(tier):
     asked, backbone = [], Backbone(model="embedded/small")
 
-    class Recorder(Rehearsal):
+    class Recorder(DryRunClient):
         def ask(self, question, replicate=0):
             asked.append(question)
             return super().ask(question)

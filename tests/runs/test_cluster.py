@@ -120,7 +120,7 @@ def test_jobs_and_conversations_reach_every_worker(scheduler):
     both_began = threading.Barrier(2, timeout=60)
     with closing(Cluster(scheduler, may_leave=False, patience=60)) as cluster:
         assert len(set(cluster.map(slow, range(20)))) == 2
-        converse = cluster.with_calls_home(lambda ask, job: (ask(job), os.getpid()), lambda _: both_began.wait())
+        converse = cluster.with_callback(lambda ask, job: (ask(job), os.getpid()), lambda _: both_began.wait())
         assert len({pid for _, pid in run_jobs(converse, [0, 1], 2, str)}) == 2
 
 

@@ -10,7 +10,7 @@ from dspy.utils.exceptions import AdapterParseError, LMUnexpectedError
 
 from balmslab import plugins
 from balmslab.agents import AGENTS
-from balmslab.backbones.engine import Asker, Decoding, UnusableReply, using
+from balmslab.backbones.engine import Decoding, ModelClient, UnusableReply, using
 from balmslab.cases.case import Case
 from balmslab.cases.folds import Training
 from balmslab.cases.system import Prediction, System, Trace
@@ -20,7 +20,7 @@ from balmslab.errors import UserError
 class Agent(System):
     """Whatever goes wrong with one reply is a failed prediction, with its trace. ``predict`` is safe in threads."""
 
-    def __init__(self, module: dspy.Module, client: Asker, decoding: Decoding) -> None:
+    def __init__(self, module: dspy.Module, client: ModelClient, decoding: Decoding) -> None:
         self.module, self._client, self._decoding = module, client, decoding
         self._fitting = Trace()
 
@@ -28,7 +28,7 @@ class Agent(System):
     def learns(self) -> bool:
         return hasattr(self.module, "fit")
 
-    def through(self, client: Asker) -> Self:
+    def through(self, client: ModelClient) -> Self:
         """The same agent, as it is fitted now, with its calls going to another client."""
         other = copy.copy(self)
         other._client = client

@@ -34,8 +34,8 @@ def own_seed(seed: int, messages: list[dict[str, Any]]) -> int:
     return seed ^ (zlib.crc32(messages[-1]["content"].encode(errors="replace")) >> 1)
 
 
-class Asker(Protocol):
-    """A ``Client``, or what stands in for one: a ``Rehearsal`` in a dry run, a ``Relay`` on a cluster's worker."""
+class ModelClient(Protocol):
+    """A ``Client``, or what stands in for one: a ``DryRunClient`` in a dry run, a ``Relay`` on a cluster's worker."""
 
     @property
     def spec(self) -> Backbone: ...
@@ -60,7 +60,7 @@ class Engine:
     supports_response_schema = True
     supported_params = frozenset({"response_format", "temperature", "max_tokens"})
 
-    def __init__(self, client: Asker, decoding: Decoding, trace: Trace) -> None:
+    def __init__(self, client: ModelClient, decoding: Decoding, trace: Trace) -> None:
         self.client, self.trace, self._decoding = client, trace, decoding
 
     def complete(self, request: lm15.Request) -> lm15.Response:
@@ -120,7 +120,7 @@ class Engine:
 
 
 @contextmanager
-def using(client: Asker, decoding: Decoding, trace: Trace) -> Iterator[None]:
+def using(client: ModelClient, decoding: Decoding, trace: Trace) -> Iterator[None]:
     """Send this thread's DSPy calls to ``client``. Each worker enters it for itself: threads inherit no context."""
     engine = Engine(client, decoding, trace)
     lm = dspy.BaseLM(client.spec.model, engine=engine, cache=False, num_retries=0)

@@ -57,7 +57,7 @@ def select(cube: Cube, target: str, protocol: Protocol = "all", split: Split = "
     return table[keep].reset_index(drop=True)
 
 
-def spread(table: pd.DataFrame, limit: int | None, seed: int) -> NDArray[np.bool_]:
+def stratified_sample(table: pd.DataFrame, limit: int | None, seed: int) -> NDArray[np.bool_]:
     """Mark ``limit`` cases, taken from each participant in turn. A larger limit keeps the cases of a smaller one."""
     draw = table["case"].map(lambda case: _hash(f"{seed}/{case}"))
     turn = draw.groupby(table["participant"]).rank()

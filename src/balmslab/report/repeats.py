@@ -15,7 +15,7 @@ from balmslab.report.results import Results
 from balmslab.report.words import counted, plain_table
 from balmslab.runs.grid import CELL, label_of
 from balmslab.runs.manifest import MAE
-from balmslab.stats.intervals import MIN_PEOPLE, from_leaving_out, standard_error
+from balmslab.stats.intervals import MIN_PEOPLE, jackknife_interval, standard_error
 from balmslab.stats.variance import Scores, components
 
 ANSWER = "answer"
@@ -105,7 +105,7 @@ def _split(rows: pd.DataFrame) -> Iterator[dict[str, Any]]:
         spread[0] = standard_error(np.array([totals[kept].sum() / counts[kept].sum() for kept in others]))
     for axis, source in enumerate(SOURCES):
         if shape[axis] > 1:
-            share = from_leaving_out(shares[axis], without_each[:, axis])
+            share = jackknife_interval(shares[axis], without_each[:, axis])
             low, high = np.clip([share.low, share.high], 0, 1)
             figures = {"share": share.value, "share_low": low, "share_high": high, "sd_of_mean": spread[axis]}
             yield {"source": source, "levels": shape[axis]} | figures

@@ -17,7 +17,7 @@ from balmslab.agents.agent import Agent, build
 from balmslab.agents.programs import Program
 from balmslab.agents.variants import SAMPLING_TEMPERATURE, shown
 from balmslab.backbones.client import Client
-from balmslab.backbones.engine import Asker, Decoding
+from balmslab.backbones.engine import Decoding, ModelClient
 from balmslab.backbones.relay import Message, Relay, answer
 from balmslab.cases.case import Case
 from balmslab.cases.cutting import Cases
@@ -62,7 +62,7 @@ class Bench:
     """What the agents of one backbone work with."""
 
     params: Params
-    client: Asker
+    client: ModelClient
     sandbox: Callable[[], Sandbox]
     cluster: "Cluster | None" = None
 
@@ -121,8 +121,8 @@ class Bench:
         if self.cluster is None or not isinstance(self.client, Client):
             return agent.predict
         relay = Relay(self.client.spec, {}, _unsent)
-        work = partial(_predict_afar, agent.through(relay), relay)
-        return self.cluster.with_calls_home(work, partial(answer, self.client))
+        work = partial(_predict_on_worker, agent.through(relay), relay)
+        return self.cluster.with_callback(work, partial(answer, self.client))
 
     @cached_property
     def _programs(self) -> dict[str, Program]:
@@ -141,7 +141,7 @@ def _fitted_batches(agent: Agent, cases: Cases, rows: NDArray[np.intp]) -> Itera
             yield batch
 
 
-def _predict_afar(agent: Agent, relay: Relay, send: Callable[[Message], Any], case: Case) -> Prediction:
+def _predict_on_worker(agent: Agent, relay: Relay, send: Callable[[Message], Any], case: Case) -> Prediction:
     return agent.through(replace(relay, send=send)).predict(case)
 
 

@@ -79,7 +79,7 @@ class Cluster:
                 yield future.result()
                 future.release()
 
-    def with_calls_home(self, work: Callable[[Call, Any], Any], answer: Call) -> Call:
+    def with_callback(self, work: Callable[[Call, Any], Any], answer: Call) -> Call:
         """A function, safe in threads, that has a worker do ``work(ask, job)``.
 
         Whatever the worker asks is answered by ``answer``, in the calling thread. If the worker dies, another starts
@@ -99,7 +99,7 @@ class Cluster:
 
     def _converse(self, worker: str, parcel: Future, job: Any, answer: Call) -> Any:
         with closing(Queue(client=self._client)) as asked, closing(Queue(client=self._client)) as answered:
-            future = self._submit([worker], _do_with_calls_home, parcel, job, asked.name, answered.name)
+            future = self._submit([worker], _do_with_callback, parcel, job, asked.name, answered.name)
             try:
                 while True:
                     if message := _next(asked):
@@ -195,7 +195,7 @@ def _do(parcel: Parcel, job: bytes) -> Any:
     return parcel.work(pickle.loads(job))
 
 
-def _do_with_calls_home(parcel: Parcel, job: bytes, asked: str, answered: str) -> None:
+def _do_with_callback(parcel: Parcel, job: bytes, asked: str, answered: str) -> None:
     """The result goes home as the last message, so that it cannot be lost with this worker."""
     client, task = distributed.get_client(), distributed.get_worker().state.tasks[distributed.worker.thread_state.key]
     distributed.secede()  # most of a job is waiting for a model, so `concurrency` bounds them and threads do not

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from balmslab.backbones.rehearsal import Rehearsal
+from balmslab.backbones.dry_run import DryRunClient
 from balmslab.cases.cutting import Cases
 from balmslab.runs.agents import Bench
 from balmslab.runs.grid import CELL, Cell, agent_cells
@@ -21,7 +21,7 @@ def estimate(params: Params, all_cases: list[Cases], rows: NDArray[np.intp]) -> 
     table = []
     with OnDemand(confined=not params.allow_unconfined_code) as sandbox:
         for backbone in params.backbones:
-            bench = Bench(params.model_copy(update={"concurrency": 1}), Rehearsal(backbone), sandbox)
+            bench = Bench(params.model_copy(update={"concurrency": 1}), DryRunClient(backbone), sandbox)
             for cases in all_cases:
                 for cell in agent_cells(params, cases.setting, backbone):
                     alike = cell.system, cell.setting, cell.cot, cell.variant

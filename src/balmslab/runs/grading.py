@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from balmslab.backbones.engine import Asker, Decoding, using
+from balmslab.backbones.engine import Decoding, ModelClient, using
 from balmslab.cases.system import Trace
 from balmslab.judges.judge import Grade, Judge, reason_chars
 from balmslab.judges.rubric import Metric, Rubric, Tier
@@ -38,7 +38,7 @@ class Text:
 
 
 def grade_texts(
-    params: Params, client: Asker, rubrics: Sequence[Rubric], texts: Sequence[Text]
+    params: Params, client: ModelClient, rubrics: Sequence[Rubric], texts: Sequence[Text]
 ) -> list[dict[str, Any]]:
     """One row for each text and metric, from one judge."""
     work = [(rubric, tier, [t for t in texts if t.suits(tier)]) for rubric in rubrics for tier in rubric.tiers]
@@ -66,7 +66,7 @@ def row_of(rubric: Rubric, metric: Metric, text: Text, grade: Grade) -> dict[str
 
 
 def _grade(
-    params: Params, client: Asker, rubric: Rubric, tier: Tier, texts: list[Text], done: Callable[[], object]
+    params: Params, client: ModelClient, rubric: Rubric, tier: Tier, texts: list[Text], done: Callable[[], object]
 ) -> Iterator[dict[str, Any]]:
     judge = Judge(tier, reason_chars(tier, client.spec) if params.judge_reasons else 0)
 

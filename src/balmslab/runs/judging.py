@@ -10,7 +10,7 @@ import pandas as pd
 from balmslab.agents.variants import shown
 from balmslab.backbones.spec import Backbone
 from balmslab.cases.cutting import Cases
-from balmslab.cases.protocols import spread
+from balmslab.cases.protocols import stratified_sample
 from balmslab.evidence.cases import window_of
 from balmslab.judges.judge import context_of
 from balmslab.judges.planting import plant
@@ -59,10 +59,10 @@ def _planted(params: Params, all_cases: list[Cases]) -> Iterator[Text]:
     """On the run's longest window, for cases spread over participants. Each text comes with the right prediction."""
     cases = max(all_cases, key=lambda cases: cases.setting.lookback)
     table, wanted = cases.table, min(params.limit or MOST_PLANTED, MOST_PLANTED)
-    drawn = np.flatnonzero(spread(table, _SPARE * wanted, params.seed)).tolist()
+    drawn = np.flatnonzero(stratified_sample(table, _SPARE * wanted, params.seed)).tolist()
     texts = {row: plant(window_of(cases[row]), f"{params.seed}/{table['case'].iloc[row]}") for row in drawn}
     suitable = np.array([row for row in drawn if texts[row]], dtype=int)
-    for row in suitable[spread(table.iloc[suitable], wanted, params.seed)].tolist():
+    for row in suitable[stratified_sample(table.iloc[suitable], wanted, params.seed)].tolist():
         case = table.iloc[row]
         columns = Cell("", cases.setting).columns() | {"case": case["case"], "participant": case["participant"]}
         context = partial(_context, cases, row, "", params.seed, case["label"])

@@ -8,7 +8,7 @@ import pandas as pd
 
 from balmslab.backbones.engine import Decoding, using
 from balmslab.backbones.spec import Backbone
-from balmslab.cases.protocols import spread
+from balmslab.cases.protocols import stratified_sample
 from balmslab.cases.system import Trace
 from balmslab.lens import metrics
 from balmslab.lens.options import LENS
@@ -70,7 +70,7 @@ def _swapped(pairs: list[Pair], study: Study) -> list[Prompt]:
 
 def _rival(study: Study, form: Form, backbone: Backbone) -> pd.DataFrame:
     params, rival = study.params, Rival(form, study.scales)
-    chosen = spread(study.cases.table.iloc[study.rows], params.lens_rival_limit, params.seed)
+    chosen = stratified_sample(study.cases.table.iloc[study.rows], params.lens_rival_limit, params.seed)
     pairs = [pair for pair, keep in zip(references(study), chosen, strict=True) if keep]
 
     def ask(pair: Pair) -> tuple[str, int]:

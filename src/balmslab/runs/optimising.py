@@ -11,7 +11,7 @@ from balmslab.agents.programs import Program
 from balmslab.backbones.engine import Decoding, using
 from balmslab.cases.case import Case
 from balmslab.cases.folds import Training
-from balmslab.cases.protocols import people_in, spread
+from balmslab.cases.protocols import people_in, stratified_sample
 from balmslab.cases.system import Trace
 from balmslab.errors import UserError
 from balmslab.evidence.cases import window_of
@@ -40,7 +40,7 @@ def optimise(run: Run) -> Program:
     dev = source.table[source.table["participant"].isin(people_in(run.cube, "dev"))]
     if dev.empty:
         raise UserError("Optimising learns from the dev participants, and this run has none of their cases.")
-    chosen = dev[spread(dev, cases, run.params.seed)].sample(frac=1, random_state=run.params.seed)
+    chosen = dev[stratified_sample(dev, cases, run.params.seed)].sample(frac=1, random_state=run.params.seed)
     examples_in = [
         dspy.Example(case=source[row], label=chosen["label"][row]).with_inputs("case") for row in chosen.index
     ]

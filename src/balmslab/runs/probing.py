@@ -11,7 +11,7 @@ from balmslab.agents.agent import Agent
 from balmslab.audit.probes import CHOICE, Probe, probes
 from balmslab.backbones.engine import Decoding
 from balmslab.cases.cutting import Cases
-from balmslab.cases.protocols import spread
+from balmslab.cases.protocols import stratified_sample
 from balmslab.cases.system import Prediction
 from balmslab.progress import progress
 from balmslab.runs.agents import Bench, benches
@@ -31,7 +31,7 @@ def ask_probes(params: Params, journal: Path, all_cases: list[Cases]) -> Iterato
 
 def _ask_on(bench: Bench, all_cases: list[Cases]) -> Iterator[pd.DataFrame]:
     params = bench.params
-    rows = np.flatnonzero(spread(all_cases[0].table, params.probes, params.seed)).tolist()
+    rows = np.flatnonzero(stratified_sample(all_cases[0].table, params.probes, params.seed)).tolist()
     for cases in all_cases:
         asked = [probe for row in rows for probe in probes(cases[row], params.seed)]
         for cell in agent_cells(params, cases.setting, bench.client.spec):

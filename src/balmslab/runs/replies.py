@@ -8,7 +8,7 @@ import pandas as pd
 from dspy.utils.exceptions import AdapterParseError, LMUnexpectedError
 
 from balmslab.agents.variants import SAMPLING_TEMPERATURE
-from balmslab.backbones.engine import Asker, Decoding, UnusableReply, using
+from balmslab.backbones.engine import Decoding, ModelClient, UnusableReply, using
 from balmslab.cases.system import Trace
 from balmslab.progress import progress
 from balmslab.runs.jobs import run_jobs
@@ -17,7 +17,7 @@ from balmslab.runs.params import Params
 COLUMNS = {"system": "str", "replicate": "int64", "case": "str", "question": "str", "reply": "str", "failure": "str"}
 
 
-def write_replies(params: Params, client: Asker, system: str, questions: pd.DataFrame) -> pd.DataFrame:
+def write_replies(params: Params, client: ModelClient, system: str, questions: pd.DataFrame) -> pd.DataFrame:
     """One row for each question and replicate. Where there is no ``reply``, ``failure`` says why."""
     fields = {"message": (str, dspy.InputField()), "reply": (str, dspy.OutputField(desc="what you say to them"))}
     writer: Callable[..., dspy.Prediction] = dspy.Predict(dspy.make_signature(fields, params.support_instructions))

@@ -108,7 +108,7 @@ class Run:
     @cached_property
     def agent_rows(self) -> NDArray[np.intp]:
         """The positions of the cases that agents run on."""
-        return np.flatnonzero(protocols.spread(self.cases[0].table, self.params.limit, self.params.seed))
+        return np.flatnonzero(protocols.stratified_sample(self.cases[0].table, self.params.limit, self.params.seed))
 
     def predict_baselines(self) -> pd.DataFrame:
         """A table that the same code made from the same data and params is kept. Your own systems always run."""

@@ -7,10 +7,10 @@ from typing import Any, Self
 
 import pandas as pd
 
+from balmslab.backbones.dry_run import DryRunClient
 from balmslab.backbones.exchange import Question, Reply
-from balmslab.backbones.rehearsal import Rehearsal
 from balmslab.backbones.spec import Backbone
-from balmslab.cases.protocols import spread
+from balmslab.cases.protocols import stratified_sample
 from balmslab.errors import UserError
 from balmslab.judges.judge import context_of_reply
 from balmslab.judges.planting import NO_FAULT
@@ -60,7 +60,9 @@ class Study:
     def questions(self) -> pd.DataFrame:
         """``case`` and ``question``, for a seeded subset of size ``limit``."""
         table = self._table[["case", "question"]].drop_duplicates()
-        return table[spread(table.assign(participant=""), self.params.limit, self.params.seed)].reset_index(drop=True)
+        return table[stratified_sample(table.assign(participant=""), self.params.limit, self.params.seed)].reset_index(
+            drop=True
+        )
 
     @cached_property
     def writers(self) -> dict[str, Backbone]:
@@ -136,7 +138,7 @@ def _texts(written: pd.DataFrame) -> Iterator[Text]:
         yield Text(columns, partial(context_of_reply, row.question), row.reply)
 
 
-class _Tally(Rehearsal):
+class _Tally(DryRunClient):
     calls = tokens = 0
 
     def ask(self, question: Question, replicate: int = 0) -> Reply:

@@ -34,7 +34,7 @@ def jackknife(values: ArrayLike, participants: ArrayLike, per: ArrayLike = 1.0) 
     too narrow with the dozen or so people that these studies have.
     """
     people = _totals(values, participants, per).query("count > 0")
-    return from_leaving_out(*_ratios(people))
+    return jackknife_interval(*_ratios(people))
 
 
 def ratio_gap(values: Pair, participants: ArrayLike, per: Pair = (1.0, 1.0), replicates: ArrayLike = 0) -> Estimate:
@@ -53,7 +53,7 @@ def ratio_gap(values: Pair, participants: ArrayLike, per: Pair = (1.0, 1.0), rep
         )
         table = pd.Series(np.subtract(*pulls)).groupby([np.asarray(participants), np.asarray(replicates)]).sum()
         shared = _shared_luck(table.unstack(fill_value=0)[counted].to_numpy())
-    return from_leaving_out(after - before, after_without - before_without, shared)
+    return jackknife_interval(after - before, after_without - before_without, shared)
 
 
 @dataclass(frozen=True)
@@ -73,7 +73,7 @@ def _shared_luck(pulls: NDArray[np.float64]) -> SharedLuck:
     return SharedLuck(excess, excess**2 / (replicates - 1)) if excess > 0 else SharedLuck()
 
 
-def from_leaving_out(value: float, without_each: NDArray[np.float64], luck: SharedLuck | None = None) -> Estimate:
+def jackknife_interval(value: float, without_each: NDArray[np.float64], luck: SharedLuck | None = None) -> Estimate:
     """The interval of any statistic, given its value on everyone and its values with each participant left out."""
     n, luck = len(without_each), luck or SharedLuck()
     if np.isnan(value):

@@ -11,7 +11,7 @@ from balmslab.backbones.spec import Backbone
 _TYPICAL_TEXT = "word " * 60
 
 
-class Rehearsal:
+class DryRunClient:
     """Takes the first choice of each field, so that a code agent uses all its steps and the count is an upper bound."""
 
     def __init__(self, spec: Backbone) -> None:
@@ -26,7 +26,7 @@ class Rehearsal:
         """Nothing is computed: the caller makes do without the result."""
 
     def raise_if_stopped(self) -> None:
-        """A rehearsal never stops."""
+        """A dry run never stops."""
 
 
 def _instance(schema: dict[str, Any], root: dict[str, Any], name: str = "") -> Any:
