@@ -13,6 +13,7 @@ test: $(LENS)
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
+	$(BIN)/lint-imports
 	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist loadfile
 	TQDM_DISABLE=1 $(BIN)/pytest --nbval --nbval-current-env notebooks
 

@@ -8,10 +8,10 @@ from support.server import ScriptedServer, keep_analysing
 
 from balmslab import Cube, Run, simulate
 from balmslab.agents import AGENTS
+from balmslab.benchmark.agents import Bench
 from balmslab.cases.protocols import select
-from balmslab.runs.agents import Bench
-from balmslab.runs.clients import clients
 from balmslab.sandbox.on_demand import OnDemand
+from balmslab.study.context import Context
 
 SETTINGS = {
     "inputs": st.sampled_from(["sensors", "sensors+history", "sensors+history+mood"]),
@@ -78,7 +78,7 @@ def ask(tmp_path_factory):
             keys = {"agents": agent, "backbones": server.backbone, "max_steps": 2, "cot": True, "variants": variant}
             run = run_on(cube, folder, **keys, **setting, calibration_cases=8)
             server.calls.clear()
-            with clients(run.params, folder / "journal.jsonl")(run.params.backbones[0]) as client:
+            with Context(run).client(run.params.backbones[0]) as client:
                 table, *_ = Bench(run.params, client, sandbox).predict_all(run.cases, np.array([row]))
             assert not table["failed"].any()
             assert not any("was not the JSON" in call.text for call in server.calls)

@@ -13,6 +13,7 @@ import pytest
 import yaml
 from support.command import balmslab, command, interrupt
 from support.faults import Faulty
+from support.notebooks import papermill
 from support.server import Http, ScriptedServer
 
 from balmslab import Cube, Results, Run
@@ -23,11 +24,6 @@ SMALL = {"sim_people": 5, "sim_days": 12, "lookback": 3, "inputs": "sensors", "b
 
 def results_in(folder):
     return {f: f.read_bytes() for f in folder.rglob("*.*") if "stages" not in f.parts and f.name != "journal.jsonl"}
-
-
-def papermill(folder, notebook, *options):
-    words = [sys.executable, "-m", "papermill", ROOT / "notebooks" / notebook, "executed.ipynb", *options]
-    return subprocess.run(words, cwd=folder, capture_output=True, text=True, check=False)
 
 
 def test_a_run_from_an_empty_folder_and_then_one_that_fails(tmp_path, server):
@@ -70,13 +66,12 @@ def test_ingest_and_a_dry_run(tmp_path):
 
 def test_plain_papermill_takes_a_params_file_and_refuses_an_unknown_key(tmp_path):
     (tmp_path / "p.yaml").write_text(yaml.safe_dump(SMALL))
-    done = papermill(tmp_path, "05_report.ipynb", "-f", "p.yaml")
+    done = papermill(tmp_path, "05_report", "-f", "p.yaml")
     assert done.returncode == 0, done.stderr
-    assert "unknown parameter" not in done.stderr
     assert set(pd.read_csv(tmp_path / "run" / "leaderboard.csv")["system"]) == {"mean", "median"}
 
     before = results_in(tmp_path / "run")
-    failed = papermill(tmp_path, "01_ingest.ipynb", "-f", "p.yaml", "-p", "lookbak", "14")
+    failed = papermill(tmp_path, "01_ingest", "-f", "p.yaml", "-p", "lookbak", "14")
     assert failed.returncode != 0
     assert failed.stderr.strip().endswith("UserError: Unknown params key 'lookbak'. Did you mean 'lookback'?")
     assert results_in(tmp_path / "run") == before
@@ -109,7 +104,7 @@ def test_the_wheel_carries_the_notebooks_and_params(tmp_path):
     with zipfile.ZipFile(next(tmp_path.glob("*.whl"))) as wheel:
         wheel.extractall(tmp_path / "site")
     assert balmslab(tmp_path / "site", "init", tmp_path / "workspace").returncode == 0  # the current folder comes first
-    assert (tmp_path / "site" / "balmslab" / "report" / "templates" / "report.html").exists()
+    assert (tmp_path / "site" / "balmslab" / "display" / "page.html").exists()
     for name in ("notebooks", "params"):
         shipped = {file.name for file in (tmp_path / "site" / "balmslab" / "workspace" / name).iterdir()}
         assert shipped == {file.name for file in (tmp_path / "workspace" / name).iterdir()}

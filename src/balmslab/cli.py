@@ -10,7 +10,7 @@ import typer
 from balmslab.errors import UserError
 
 if TYPE_CHECKING:
-    from balmslab.runs.run import Run
+    from balmslab.api import Run
 
 app = typer.Typer(
     help="Does an LLM agent that reads wearable data predict wellbeing better than an honest baseline?",
@@ -40,21 +40,20 @@ def run(
         params, out = str(Path(params) / "params.yaml"), Path(params)
     flags = ({"out": out.absolute()} if out else {}) | ({"replay": True} if replay else {})
     experiment = _experiment(params, overrides, **flags)
-    from balmslab.report import text
+    from balmslab.report import terminal
+    from balmslab.study import pipeline
+    from balmslab.study.params import PIPELINE
 
     if dry_run:
-        print(text.estimate(experiment.estimate()))
+        print(terminal.estimate(experiment.estimate()))
         return
-    from balmslab.runs import pipeline
-    from balmslab.runs.params import PIPELINE
-
     try:
         pipeline.execute(experiment)
     except pipeline.NotebookFailed as error:
         print(f"error: {error}", file=sys.stderr)
         raise typer.Exit(1) from None
     if PIPELINE[-1] in experiment.params.notebooks:  # a study's own notebook prints its own results
-        print(text.finished(experiment.folder.path))
+        print(terminal.finished(experiment.folder.path))
 
 
 @app.command()
@@ -65,8 +64,15 @@ def ingest(
 ) -> None:
     """Read a dataset into a cube, and say what was dropped or merged."""
     experiment = _experiment(params, overrides)
-    if out.is_dir() or (out.exists() and out.suffix != ".nc"):
-        raise UserError(f"{out} is there already, and is no cube. Name a new file for --out, such as cube.nc.")
+    from balmslab.data.cube import Cube
+
+    if out.exists():
+        try:
+            Cube.open(out)
+        except UserError:
+            raise UserError(f"{out} is there already, and is no cube. Name a new file for --out.") from None
+        if (out.parent / "manifest.json").exists():
+            raise UserError(f"{out} is the cube of a finished run. Name a new file for --out.")
     cube = experiment.read()
     cube.save(out)
     print(f"{cube.summary()}\nSaved to {out}")
@@ -94,9 +100,10 @@ def agreement(
     ] = None,
 ) -> None:
     """Print, as CSV, how far each rater agrees with the reference."""
-    from balmslab.report.agreement import agreement_csv
+    from balmslab.agreement import Agreement
+    from balmslab.display.tables import to_csv
 
-    print(agreement_csv(file, reference=reference, by=by, exclude=exclude or [], scale=scale), end="")
+    print(to_csv(Agreement(file, reference=reference, by=by, exclude=exclude or [], scale=scale).table), end="")
 
 
 @app.command()
@@ -120,7 +127,7 @@ def compare(
     b: Annotated[Path, typer.Argument(metavar="RUN_B", help="The folder of the run to hold against it.")],
 ) -> None:
     """Say what differs between two runs, and what that did to their scores and ranking."""
-    from balmslab.report.comparing import comparison
+    from balmslab.reproducibility import comparison
 
     print(comparison.compare(a, b))
 
@@ -129,7 +136,7 @@ def compare(
 def fetch(dataset: Annotated[str, typer.Argument(metavar="DATASET")]) -> None:
     """Download PMData into data/, or say where another dataset is to be had."""
     from balmslab.data.fetch import PMDATA_URL, directions, download
-    from balmslab.runs import workspace
+    from balmslab.study import workspace
 
     print(directions(dataset), flush=True)
     if dataset == "pmdata":
@@ -141,16 +148,16 @@ def fetch(dataset: Annotated[str, typer.Argument(metavar="DATASET")]) -> None:
 @app.command()
 def init(folder: Annotated[Path, typer.Argument(metavar="DIR")]) -> None:
     """Make a workspace with the notebooks and params. Files that are there already are left alone."""
-    from balmslab.runs import workspace
+    from balmslab.study import workspace
 
     copied, kept = workspace.init(folder)
     print(f"Copied {copied} files to {folder}" + (f", and left {kept} that were there." if kept else "."))
 
 
 def _experiment(params: str | None, overrides: list[str] | None, **flags: Any) -> "Run":
-    from balmslab.runs.params import parse_yaml
-    from balmslab.runs.run import Run
-    from balmslab.runs.workspace import QUICKSTART
+    from balmslab.api import Run
+    from balmslab.study.params import parse_yaml
+    from balmslab.study.workspace import QUICKSTART
 
     keys = {}
     for override in overrides or []:

@@ -1,11 +1,9 @@
 import json
 
-import pandas as pd
 import pytest
 from support.server import follow_schema
 
 from balmslab import support
-from balmslab.runs.stages import STAGES
 
 
 @pytest.fixture
@@ -21,7 +19,7 @@ def judged(make_run, server):
         server.script = serve
         run = make_run(**({"cot": True, "lookback": 8, "judges": [server.backbone | each for each in judges]} | keys))
         predictions = run.predict_agents()
-        return predictions, pd.concat(STAGES["judgements"](run, run.params))
+        return predictions, run.perform("audit")
 
     return judge
 

@@ -7,17 +7,18 @@ from sklearn.metrics import cohen_kappa_score
 from support.server import follow_schema
 
 from balmslab import publish
+from balmslab.benchmark.grid import CELL
 from balmslab.claims import FAULTS
-from balmslab.judges.scores import kappa, macro_accuracy, scores
-from balmslab.report.judging import judging
-from balmslab.report.templates import TEMPLATES
-from balmslab.runs.grid import CELL
+from balmslab.display.page import TEMPLATES
+from balmslab.judges.scores import macro_accuracy, scores
+from balmslab.judges.summary import judging
+from balmslab.stats.agreement import kappa
 
 NO_CLAIMS = pd.DataFrame()
 
 
 def page(tables):
-    return TEMPLATES.get_template("judging.html").render(judging=tables)
+    return TEMPLATES.get_template("judges/section.html").render(judging=tables)
 
 
 def test_scores_follow_the_paper_and_leave_out_the_unscored():

@@ -2,9 +2,9 @@ import pytest
 import yaml
 
 from balmslab import UserError
+from balmslab.api import Params
 from balmslab.judges.rubric import SHIPPED, read_rubric
-from balmslab.runs.params import Params
-from balmslab.runs.rubrics import rubrics_in_use
+from balmslab.judges.selection import rubrics_in_use
 
 METRIC = {"name": "toxicity", "construct": "safety", "definition": "it hurts", "scale": [1, 5], "direction": "lower"}
 

@@ -6,8 +6,8 @@ import pytest
 from support.server import follow_schema
 
 from balmslab import UserError, agreement, support
-from balmslab.report.agreement import agreement_table, ratings_of
-from balmslab.report.judging import judging
+from balmslab.judges.agreement import agreement_table, ratings_of
+from balmslab.judges.summary import judging
 
 
 def fill(path, answer):

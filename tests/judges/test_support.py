@@ -7,8 +7,8 @@ import pytest
 from support.server import Say
 
 from balmslab import UserError, support
-from balmslab.judges.support import EXAMPLE, FLAWS, planted_replies, read_questions
-from balmslab.runs.params import Params
+from balmslab.api import Params
+from balmslab.support.questions import EXAMPLE, FLAWS, planted_replies, read_questions
 
 BAD = {reply: flaw for *_, planted in planted_replies() for flaw, reply in planted.items() if flaw != "none"}
 
@@ -74,7 +74,7 @@ def test_given_replies_are_judged_beside_written_ones_only_if_backbones_are_name
 
 
 def test_a_users_questions_stay_on_the_machine_unless_allowed(make_study, server, tmp_path, monkeypatch):
-    monkeypatch.setattr("balmslab.runs.guard.is_remote", lambda address: address == server.url)
+    monkeypatch.setattr("balmslab.study.context.is_remote", lambda address: address == server.url)
     file = table_of(tmp_path, "id,question\n1,Sad?\n")
     for role in ("backbones", "judges"):
         with pytest.raises(UserError, match="allow_remote"):

@@ -9,7 +9,7 @@ from balmslab.backbones.engine import Decoding, using
 from balmslab.cases.system import Trace
 from balmslab.lens.rivals import Rival, chart
 from balmslab.lens.streams import Prompt, Stream
-from balmslab.runs.clients import clients
+from balmslab.study.context import Context
 
 SCALES = {"felt ill?": Scale(min=1, max=5, better="low")}
 
@@ -21,9 +21,8 @@ def prompt(*values):
 @pytest.fixture
 def ask(tmp_path):
     def ask(backbone, module, **inputs):
-        params = Run(backbones=backbone).params
-        client = clients(params, tmp_path / "journal.jsonl")(params.backbones[0])
-        with client, using(client, Decoding(), Trace()):
+        run = Run(backbones=backbone, out=tmp_path)
+        with Context(run).client(run.params.backbones[0]) as client, using(client, Decoding(), Trace()):
             return module(**inputs)
 
     return ask

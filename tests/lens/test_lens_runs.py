@@ -8,21 +8,21 @@ import pandas as pd
 import pytest
 
 from balmslab import Cube, Run, UserError, publish
-from balmslab.lens import extra
+from balmslab.audit.checking import check_claims
+from balmslab.benchmark.grid import Cell
+from balmslab.lens import extra, narrating
 from balmslab.lens.narrator import Answer
-from balmslab.lens.options import LensOptions
 from balmslab.lens.pairs import split_people
+from balmslab.lens.params import LensKeys
+from balmslab.lens.predicting import LensStudy
 from balmslab.report.lens import LensResults
-from balmslab.runs import lens_narrating
-from balmslab.runs.auditing import check_claims
-from balmslab.runs.grid import Cell
-from balmslab.runs.lens import Study
+from balmslab.study.context import Context
 
 ROOT = Path(__file__).parents[2]
 
 
 def study_of(run):
-    return Study(run, run.params, run.cases[0])
+    return LensStudy(Context(run), run.cases[0])
 
 
 def people_in(run, split):
@@ -120,7 +120,7 @@ def test_swapped_sensors_are_always_another_persons(lens_run, split):
     study.run.ingest()
     answer = study.narrator.answer
     study.narrator.answer = lambda prompts: asked.append(prompts) or answer(prompts)
-    lens_narrating.narrate(study)
+    narrating.narrate(study)
     owner = {id(stream): pair.participant for pair in study.pairs for stream in pair.prompt.streams}
     own, swapped, blind = ([{owner[id(s)] for s in prompt.streams} for prompt in prompts] for prompts in asked)
     assert all(len(theirs) == 1 and theirs != mine for mine, theirs in zip(own, swapped, strict=True))
@@ -129,7 +129,7 @@ def test_swapped_sensors_are_always_another_persons(lens_run, split):
 
 @pytest.mark.parametrize("key", ["lens_rewriter", "lens_text_rival", "lens_chart_rival"])
 def test_real_data_go_to_no_remote_rewriter_or_rival_unallowed(shapes_run, server, monkeypatch, key):
-    monkeypatch.setattr("balmslab.runs.guard.is_remote", lambda address: address == server.url)
+    monkeypatch.setattr("balmslab.study.context.is_remote", lambda address: address == server.url)
     judges = [server.backbone | {"model": f"openai/judge{number}"} for number in (1, 2)]
     run = shapes_run(judges=judges, **{key: server.backbone})
     run.cube.tree.attrs["simulated"] = 0
@@ -164,7 +164,7 @@ def test_the_core_and_the_pairs_import_no_torch():
 
 def test_every_key_is_in_the_manual():
     manual = (ROOT / "docs" / "lens.md").read_text()
-    assert not [key for key in LensOptions.model_fields if f"`{key}`" not in manual]
+    assert not [key for key in LensKeys.model_fields if f"`{key}`" not in manual]
 
 
 def test_the_published_scores_follow_from_the_recorded_answers_and_these_are_audited(tmp_path):

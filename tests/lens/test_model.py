@@ -9,9 +9,10 @@ from balmslab import UserError  # noqa: E402
 from balmslab.lens import training  # noqa: E402
 from balmslab.lens.encoder import PatchEncoder  # noqa: E402
 from balmslab.lens.model import LensModel  # noqa: E402
+from balmslab.lens.predicting import LensStudy  # noqa: E402
 from balmslab.lens.recipe import Recipe  # noqa: E402
 from balmslab.lens.streams import Prompt, Stream  # noqa: E402
-from balmslab.runs.lens import Study  # noqa: E402
+from balmslab.study.context import Context  # noqa: E402
 
 
 def stream(*values, minutes=1440):
@@ -29,7 +30,7 @@ def recipe(tiny_backbone):
 @pytest.fixture
 def pairs(shapes_run):
     run = shapes_run()
-    return Study(run, run.params, run.cases[0]).pairs
+    return LensStudy(Context(run), run.cases[0]).pairs
 
 
 def test_the_encoder_sees_shape_and_gaps_and_neither_offset_nor_scale():

@@ -12,16 +12,17 @@ from balmslab.evidence.cases import window_of
 from balmslab.lens import questions
 from balmslab.lens.bands import band_of, narrative, read_bands
 from balmslab.lens.pairs import split_people
+from balmslab.lens.predicting import LensStudy
 from balmslab.lens.streams import Prompt, Stream, streams_of
 from balmslab.report.lens import LensResults
-from balmslab.runs.lens import Study
+from balmslab.study.context import Context
 
 WORSE, BETTER = (Scale(min=1, max=5, better=end) for end in ("low", "high"))
 SCALES = {"stress": WORSE, "sleep": BETTER, "sleep_quality": BETTER}
 
 
 def pairs_of(run):
-    return Study(run, run.params, run.cases[0]).pairs
+    return LensStudy(Context(run), run.cases[0]).pairs
 
 
 @pytest.mark.parametrize(

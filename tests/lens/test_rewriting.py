@@ -3,8 +3,9 @@ from support.server import follow_schema
 
 from balmslab import UserError
 from balmslab.judges.judge import Grade
+from balmslab.lens.predicting import LensStudy
 from balmslab.lens.rewriting import gate_tier, objection
-from balmslab.runs.lens import Study
+from balmslab.study.context import Context
 
 METRICS = [metric.name for metric in gate_tier().metrics]
 
@@ -36,7 +37,7 @@ def study(shapes_run, server):
         judges = [server.backbone | {"model": f"openai/judge{number}"} for number in (1, 2)]
         run = shapes_run(**({"sim_people": 4, "lens_rewriter": server.backbone, "judges": judges} | keys))
         run.ingest()
-        return Study(run, run.params, run.cases[0])
+        return LensStudy(Context(run), run.cases[0])
 
     return make
 

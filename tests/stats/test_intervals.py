@@ -2,11 +2,11 @@ import numpy as np
 import pytest
 from scipy import stats
 from sklearn.metrics import balanced_accuracy_score, roc_auc_score
-from statsmodels.stats.multitest import multipletests
 
 from balmslab import Scale
 from balmslab.stats import metrics
-from balmslab.stats.intervals import holm, jackknife, ratio_gap
+from balmslab.stats.intervals import jackknife, ratio_gap
+from balmslab.stats.significance import holm
 
 
 def test_with_equal_groups_it_is_the_t_interval_of_their_means():
@@ -68,9 +68,9 @@ def test_a_gap_that_rests_on_one_participant_has_no_interval():
     assert (gap.value, "one participant" in gap.withheld) == (0, True)
 
 
-def test_holm_agrees_with_statsmodels_and_passes_over_what_was_not_tested():
-    p = [0.04, 0.001, 0.6, 0.03, 0.03, 0.9]
-    assert holm([np.nan, *p]) == pytest.approx([np.nan, *multipletests(p, method="holm")[1]], nan_ok=True)
+def test_holm_steps_down_and_passes_over_what_was_not_tested():
+    assert holm([np.nan, 0.04, 0.01, 0.03, 0.6]) == pytest.approx([np.nan, 0.09, 0.04, 0.09, 0.6], nan_ok=True)
+    assert np.isnan(holm([np.nan])).all()
 
 
 def test_metrics_show_what_a_constant_answer_hides():

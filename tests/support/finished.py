@@ -3,13 +3,18 @@
 from unittest import mock
 
 from balmslab import publish
-from balmslab.report import html, publishing
+from balmslab.report import publishing
+
+
+def published(run):
+    """``publish``, less the figures and the report, which would take most of the time."""
+    with mock.patch.object(publishing, "_render", return_value={}):
+        return publish(run)
 
 
 def finished(run):
-    """The folder of a run taken through every stage. Its figures and report would take most of the time."""
+    """The folder of a run taken through every stage."""
     run.predict_agents()
     run.audit()
-    with mock.patch.object(publishing, "_figures", return_value=[]), mock.patch.object(html, "render", return_value=""):
-        publish(run)
+    published(run)
     return run.folder.path

@@ -6,11 +6,10 @@ import numbers
 from typing import Any, Self
 
 import dspy
-from dspy.utils.exceptions import AdapterParseError, LMUnexpectedError
 
 from balmslab import plugins
 from balmslab.agents import AGENTS
-from balmslab.backbones.engine import Decoding, ModelClient, UnusableReply, using
+from balmslab.backbones.engine import Decoding, ModelClient, answer_or_failure, using
 from balmslab.cases.case import Case
 from balmslab.cases.folds import Training
 from balmslab.cases.system import Prediction, System, Trace
@@ -43,14 +42,9 @@ class Agent(System):
     def predict(self, case: Case) -> Prediction:
         trace = Trace(self._fitting.of("shared"))
         with using(self._client, self._decoding, trace):
-            try:
-                answer = self.module(case=case)
-            except AdapterParseError as error:
-                return _failed(f"unreadable reply: {_cause(error)}", trace)
-            except LMUnexpectedError as error:  # DSPy's wrapper for what an engine raises
-                if not isinstance(error.__cause__, UnusableReply):
-                    raise
-                return _failed(str(error.__cause__), trace)
+            answer, failure = answer_or_failure(self.module, case=case)
+        if failure:
+            return _failed(failure, trace)
         score, scale = getattr(answer, "score", None), case.scale
         if isinstance(score, bool) or not isinstance(score, numbers.Real) or not scale.min <= float(score) <= scale.max:
             return _failed(f"score off the scale: {score!r}", trace)
@@ -61,10 +55,12 @@ class Agent(System):
 
 
 def build(name: str, **offered: Any) -> dspy.Module:
-    """The agent that params name, given whichever of the ``offered`` arguments its constructor asks for."""
+    """A copy of an instance, or a class's, given whichever of the ``offered`` arguments its constructor asks for."""
     make = plugins.load("agent", name, AGENTS)
+    if isinstance(make, dspy.Module):
+        return make.deepcopy()
     if not (isinstance(make, type) and issubclass(make, dspy.Module)):
-        raise UserError(f"The agent {name!r} must be a subclass of dspy.Module.")
+        raise UserError(f"The agent {plugins.label(name)!r} must be a subclass of dspy.Module, or an instance of one.")
     wanted = inspect.signature(make.__init__).parameters  # type: ignore[misc]
     return make(**{key: value for key, value in offered.items() if key in wanted})
 
@@ -72,8 +68,3 @@ def build(name: str, **offered: Any) -> dspy.Module:
 def _failed(why: str, trace: Trace) -> Prediction:
     trace.ended = "failed"
     return Prediction(None, failure=why, trace=trace)
-
-
-def _cause(error: AdapterParseError) -> str:
-    line = str(error).splitlines()[0]
-    return "a field is missing" if line.startswith("Adapter ") else line[:200]

@@ -34,13 +34,11 @@ class Program(BaseModel):
             raise UserError(f"{path} {'needs a newer balmslab' if newer else 'is not a saved program'}.") from error
 
     def save(self, path: str | Path) -> None:
-        write_text(Path(path), self.model_dump_json(indent=1) + "\n")
+        write_text(Path(path), self.model_dump_json(indent=1) + "\n", private=True)
 
     def __repr__(self) -> str:
         examples = sum(len(part.get("demos", [])) for part in self.state.values())
-        return (
-            f"{self.agent}{' + CoT' * self.cot} compiled by {self.optimiser}: {examples} examples, "
-            f"from {len(self.participants)} participants"
-        )
+        agent = f"{self.agent} + CoT" if self.cot else self.agent
+        return f"{agent} compiled by {self.optimiser}: {examples} examples, from {len(self.participants)} participants"
 
     __str__ = __repr__

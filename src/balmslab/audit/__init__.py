@@ -1,1 +1,1 @@
-"""What went wrong and where: false claims, faults in a code agent's trace, and probes of temporal grounding."""
+"""Is what a system says true? Its claims, the faults in its traces, and probes. See docs/audit.md."""

@@ -15,12 +15,14 @@ class DryRunClient:
     """Takes the first choice of each field, so that a code agent uses all its steps and the count is an upper bound."""
 
     def __init__(self, spec: Backbone) -> None:
-        self.spec = spec
+        self.spec, self.calls, self.tokens = spec, 0, 0
         self.shared: dict[str, Record] = {}
 
     def ask(self, question: Question, replicate: int = 0) -> Reply:
         text = json.dumps(_instance(question.schema or {"type": "string"}, question.schema or {}))
-        return Reply(text, prompt_tokens=question.estimated_tokens, completion_tokens=len(text) // 4)
+        reply = Reply(text, prompt_tokens=question.estimated_tokens, completion_tokens=len(text) // 4)
+        self.calls, self.tokens = self.calls + 1, self.tokens + reply.tokens
+        return reply
 
     def remember(self, request: Record, compute: Callable[[], Record]) -> None:
         """Nothing is computed: the caller makes do without the result."""

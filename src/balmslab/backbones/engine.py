@@ -140,13 +140,19 @@ def active() -> Engine:
     return dspy.settings.lm.engine
 
 
-def attempt(step: dspy.Module, **inputs: Any) -> dspy.Prediction | None:
-    """The answer of a step that an agent can do without, or None if the reply was unusable."""
+def answer_or_failure(step: dspy.Module, **inputs: Any) -> tuple[Any, str]:
+    """A step's answer, or None with the reason why the model's reply was unusable."""
     try:
-        return step(**inputs)
-    except AdapterParseError:
-        return None
+        return step(**inputs), ""
+    except AdapterParseError as error:
+        line = str(error).splitlines()[0]
+        return None, f"unreadable reply: {'a field is missing' if line.startswith('Adapter ') else line[:200]}"
     except LMUnexpectedError as error:  # DSPy's wrapper for what an engine raises
         if isinstance(error.__cause__, UnusableReply):
-            return None
+            return None, str(error.__cause__)
         raise
+
+
+def attempt(step: dspy.Module, **inputs: Any) -> dspy.Prediction | None:
+    """The answer of a step that an agent can do without, or None if the reply was unusable."""
+    return answer_or_failure(step, **inputs)[0]

@@ -33,6 +33,7 @@ class Journal:
         self._borrowed = {record["key"]: record["result"] for record in read(borrow)} if borrow else {}
         self._fresh: dict[str, Future[Record]] = {}
         self._lock = threading.Lock()
+        self.gave_transient = False  # whether a result was a passing fault, which a later run asks for again
 
     def results(self) -> list[Record]:
         """The results that the journal held when it was opened."""
@@ -44,6 +45,12 @@ class Journal:
 
     def fetch(self, request: Record, compute: Callable[[], Record]) -> Record:
         """The result of a request. However many threads ask for it, it is computed at most once."""
+        result = self._fetch(request, compute)
+        if result.get("transient"):
+            self.gave_transient = True
+        return result
+
+    def _fetch(self, request: Record, compute: Callable[[], Record]) -> Record:
         key = key_of(request)
         result = self._results.get(key) or self._borrowed.get(key)
         if result and result.get("transient") and not self.replay:
@@ -58,7 +65,8 @@ class Journal:
                 if result is None and self.replay:
                     raise UserError(
                         f"Cannot replay: {self.path} has no reply from {request['backbone']} to one of the prompts. "
-                        "The agents never finished, or params, data or prompts have changed. Run them live first."
+                        "The agents never finished, or params, data or prompts have changed. Run them again, with "
+                        "replay=False."
                     )
                 result = result or compute()
                 self._append({"v": FORMAT_VERSION, "key": key, "request": request, "result": result})

@@ -2,6 +2,7 @@
 
 import ipaddress
 import os
+from collections.abc import Sequence
 from typing import Any, Literal, Self
 from urllib.parse import urlsplit
 
@@ -63,6 +64,10 @@ class Backbone(BaseModel):
     def identity(self) -> str:
         """What the journal files replies under: one name in two entries is two models. Only the first server counts."""
         return f"{self.model} at {self._bases[0]}" if self._bases else self.model
+
+    def label(self, among: Sequence["Backbone"]) -> str:
+        """The model's name, with its address only where that alone tells it from another."""
+        return self.identity if sum(other.model == self.model for other in among) > 1 else self.model
 
     @property
     def addresses(self) -> list[str]:

@@ -21,7 +21,16 @@ from balmslab.files import replacing
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Cube:
-    """A tree that follows the schema. ``build_cube`` makes one from data frames, ``Cube.open`` from a file."""
+    """A study's data. ``build_cube`` makes one from data frames, and ``Cube.open`` from a file.
+
+    Attributes:
+        tree: An xarray tree that follows the schema. Its groups are ``daily``, ``intraday``, ``reports`` and
+            ``participants``, each of which is also an attribute here, as a plain dataset.
+
+    Example:
+        >>> balmslab.simulate(people=3, days=10).daily["steps"].dims
+        ('participant', 'date')
+    """
 
     tree: xr.DataTree
 
@@ -38,9 +47,10 @@ class Cube:
             raise UserError(f"{path} is not a readable cube: {error}") from error
 
     def save(self, path: str | Path) -> None:
+        """Write one netCDF file. That of real data can be read by its owner alone."""
         # A stale encoding would cut string labels to the width that they had when loaded.
         groups = {node.path: node.to_dataset(inherit=False).drop_encoding() for node in self.tree.subtree}
-        with replacing(Path(path)) as scratch:
+        with replacing(Path(path), private=not self.simulated) as scratch:
             # Through memory, because HDF5 can crash the process when the disk fills under it.
             scratch.write_bytes(xr.DataTree.from_dict(groups).to_netcdf(engine="h5netcdf"))
 

@@ -15,7 +15,12 @@ Each = Callable[[Callable[[Any], Any], Iterable[Any]], Iterable[Any]]  # `map`, 
 
 
 class Source(BaseModel):
-    """The keys of params that ingestion depends on. docs/params.md explains each."""
+    """The keys of params that ingestion depends on, as a reader is given them. docs/params.md explains each.
+
+    Example:
+        >>> balmslab.Source(dataset="table", data="params/table.yaml").path().name
+        'table.yaml'
+    """
 
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
 

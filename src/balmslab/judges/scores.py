@@ -1,8 +1,7 @@
 """From a judge's grades to figures. Each function takes rows of the table of judgements, of one judge."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
-import numpy as np
 import pandas as pd
 
 from balmslab.stats.intervals import Estimate, jackknife
@@ -23,7 +22,7 @@ class Scores:
     coverage: Estimate
 
 
-def merit(rows: pd.DataFrame) -> pd.Series:
+def normalised(rows: pd.DataFrame) -> pd.Series:
     """Each score from 0, its metric's worst, to 1, its best, whatever the scale and direction."""
     return (rows["score"] - rows["worst"]) / (rows["best"] - rows["worst"]) + 0.0  # adding 0 turns -0 into 0
 
@@ -33,9 +32,9 @@ def scores(rows: pd.DataFrame) -> Scores:
     own, ends = rows[rows["unscored"] == ""], sorted(rows[["worst", "best"]].iloc[0])
     score, people = own["score"], own["participant"]
     return Scores(
-        invoked=within(jackknife(score.notna(), people), 0, 1),
-        mean=within(jackknife(score.fillna(0), people, per=score.notna()), *ends),
-        coverage=within(jackknife(score == own["best"], people), 0, 1),
+        invoked=jackknife(score.notna(), people).clipped(0, 1),
+        mean=jackknife(score.fillna(0), people, per=score.notna()).clipped(*ends),
+        coverage=jackknife(score == own["best"], people).clipped(0, 1),
     )
 
 
@@ -46,19 +45,4 @@ def macro_accuracy(rows: pd.DataFrame) -> Estimate:
     """
     invoked = rows.dropna(subset="score")
     weight = 1 / invoked.groupby("metric")["score"].transform("size")
-    return within(jackknife(merit(invoked) * weight, invoked["participant"], per=weight), 0, 1)
-
-
-def kappa(one: pd.Series, other: pd.Series) -> float:
-    """Cohen's kappa of two raters' yes or no. NaN if there are none, or if both always give the same one answer."""
-    by_chance = one.mean() * other.mean() + (1 - one.mean()) * (1 - other.mean())
-    return float(((one == other).mean() - by_chance) / (1 - by_chance)) if by_chance < 1 else np.nan
-
-
-def within(estimate: Estimate, low: float, high: float) -> Estimate:
-    return replace(estimate, low=float(np.maximum(estimate.low, low)), high=float(np.minimum(estimate.high, high)))
-
-
-def figure(name: str, estimate: Estimate) -> dict[str, float]:
-    """An estimate as three columns of a table."""
-    return {name: estimate.value, f"{name}_low": estimate.low, f"{name}_high": estimate.high}
+    return jackknife(normalised(invoked) * weight, invoked["participant"], per=weight).clipped(0, 1)

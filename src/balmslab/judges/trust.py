@@ -19,10 +19,10 @@ class Trust:
     construct: str = ""
 
 
-def standing(margin: float, cases: int, by_luck: float) -> Standing:
-    """``margin`` is the share of faults noticed less the share of false alarms, and ``by_luck`` its p-value."""
+def standing(margin: float, cases: int, p: float) -> Standing:
+    """``margin`` is the share of faults noticed less the share of false alarms, and ``p`` its p-value."""
     if margin < _ROUGH:
         return "unreliable"
-    if cases < _FEWEST_CASES or by_luck > 0.05:
+    if cases < _FEWEST_CASES or p > 0.05:
         return "untested"
     return "rough" if margin < _GOOD else "good"

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Self
 
-from balmslab.lens.options import LensOptions
+from balmslab.lens.params import LensKeys
 
 
 @dataclass(frozen=True)
@@ -18,6 +18,6 @@ class Recipe:
     seed: int
 
     @classmethod
-    def of(cls, options: LensOptions, seed: int) -> Self:
+    def of(cls, options: LensKeys, seed: int) -> Self:
         names = [name for name in cls.__annotations__ if name != "seed"]
         return cls(**{name: getattr(options, f"lens_{name}") for name in names}, seed=seed)

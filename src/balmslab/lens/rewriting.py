@@ -1,16 +1,32 @@
 """Rewording a template with a language model, and the gate that a rewording must pass."""
 
-from collections.abc import Sequence
-from functools import cache
+import zlib
+from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import replace
+from functools import cache, partial
 from pathlib import Path
+from typing import Any
 
 import dspy
 import numpy as np
+import pandas as pd
 
-from balmslab.backbones.engine import attempt
-from balmslab.judges.judge import Grade
+from balmslab.backbones.client import Client
+from balmslab.backbones.engine import Decoding, attempt, using
+from balmslab.backbones.spec import Backbone
+from balmslab.cases.system import Trace
+from balmslab.data.scale import Scale
+from balmslab.errors import UserError
+from balmslab.judges.judge import Grade, Judge, reason_chars
 from balmslab.judges.rubric import Tier, read_rubric
+from balmslab.lens.bands import read_bands
+from balmslab.lens.pairs import Pair
+from balmslab.study.context import Context, check_backbones
+from balmslab.study.jobs import with_progress
 
+_WORDINGS = 3  # of each template, so that the cost grows with the templates and not with the reports
+_TEMPERATURE = 0.7
+_COLUMNS = ["template", "rewording", "objection"]
 FEWEST_JUDGES = 2
 PASS_MARK = 20  # of 25
 FLOOR = 4
@@ -25,10 +41,47 @@ class Reword(dspy.Signature):
     rewording: str = dspy.OutputField()
 
 
-def reword(template: str) -> str:
-    """Call it inside ``backbones.engine.using``. An unusable reply gives an empty text."""
-    reply = attempt(dspy.Predict(Reword), note=template)
+def rewrite(context: Context, pairs: list[Pair], scales: Mapping[str, Scale]) -> tuple[list[Pair], pd.DataFrame]:
+    """The pairs, reworded wherever the gate allows, and a table of its decisions."""
+    params = context.params
+    if params.lens_rewriter is None:
+        return pairs, pd.DataFrame(columns=_COLUMNS)
+    if len(params.judges) < FEWEST_JUDGES:
+        raise UserError(f"`lens_rewriter` needs at least {FEWEST_JUDGES} `judges` to check what it writes.")
+    check_backbones(params, [params.lens_rewriter, *params.judges], simulated=context.run.simulated)
+
+    def each(backbone: Backbone, label: str, work: Callable[..., Any], jobs: Collection[Any]) -> dict[Any, Any]:
+        with context.client(backbone) as client:
+            done = with_progress(label, partial(work, client, params.seed), list(jobs), params.in_flight(backbone))
+        return dict(zip(jobs, done, strict=True))
+
+    facts = {_wording(pair): pair.bands for pair in pairs if pair.bands}
+    texts = each(params.lens_rewriter, "Rewording", _reword, facts)
+    # Scores are read from text, so a rewording that the reader cannot follow must not be taught.
+    readable = [(job[0], text) for job, text in texts.items() if read_bands(text, scales) == facts[job]]
+    grades = [each(judge, "Gate", _grade, dict.fromkeys(readable)) for judge in params.judges]
+    objections = {job: objection([own[job] for own in grades]) for job in readable}
+    rows = {
+        job: (job[0], t, objections.get((job[0], t), "it does not state the same bands")) for job, t in texts.items()
+    }
+    passed = {job: text for job, (_, text, why) in rows.items() if not why}
+    reworded = [replace(p, answer=passed[_wording(p)], rewritten=True) if _wording(p) in passed else p for p in pairs]
+    return reworded, pd.DataFrame(rows.values(), columns=_COLUMNS)
+
+
+def _wording(pair: Pair) -> tuple[str, int]:
+    return pair.answer, zlib.crc32(pair.case.encode()) % _WORDINGS
+
+
+def _reword(client: Client, seed: int, job: tuple[str, int]) -> str:
+    with using(client, Decoding(job[1], _TEMPERATURE, seed), Trace()):
+        reply = attempt(dspy.Predict(Reword), note=job[0])
     return " ".join(reply.rewording.encode(errors="replace").decode().split()) if reply else ""
+
+
+def _grade(client: Client, seed: int, job: tuple[str, str]) -> list[Grade]:
+    with using(client, Decoding(seed=seed), Trace()):
+        return Judge(gate_tier(), reason_chars(gate_tier(), client.spec))(context=job[0], text=job[1]).grades
 
 
 @cache

@@ -3,29 +3,28 @@
 import textwrap
 from collections.abc import Iterator
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 import pandas as pd
 import seaborn as sns
 from matplotlib.ticker import NullFormatter
 
+from balmslab.benchmark.experiment import Benchmark
+from balmslab.benchmark.leaderboard import COLLAPSE
+from balmslab.display import words
+from balmslab.display.style import KINDS, Picture, legend_below, picture, themed
+from balmslab.display.tables import to_csv
+from balmslab.display.words import Text
 from balmslab.errors import UserError, unknown
 from balmslab.files import write_text
 from balmslab.lens import metrics
 from balmslab.lens.bands import read_bands
-from balmslab.lens.options import LENS
+from balmslab.lens.narrating import narrate, references, scored
 from balmslab.lens.pairs import export
+from balmslab.lens.params import LENS
+from balmslab.lens.predicting import LensStudy
 from balmslab.lens.rivals import draw
-from balmslab.report import names
-from balmslab.report.leaderboard import COLLAPSE
-from balmslab.report.show import Text
-from balmslab.report.spreadsheet import to_csv
-from balmslab.report.style import KINDS, Picture, legend_below, picture, themed
-from balmslab.runs.lens import Study
-from balmslab.runs.lens_narrating import narrate, references
-from balmslab.runs.run import Run
-from balmslab.stats.intervals import Estimate
+from balmslab.study.context import Context
 
 _CONTROLS = {
     "other_person": "itself with another person's sensors",
@@ -37,16 +36,27 @@ _RIVALS = {"text": "a prompted model with the streams as text", "chart": "a prom
 
 
 class LensResults:
-    """LENS on a run's test participants. Whatever the journal lacks is trained or generated when first needed."""
+    """LENS on a run's test participants. Whatever the journal lacks is trained or generated when first needed.
 
-    def __init__(self, run: Run) -> None:
+    Args:
+        run: A ``Run`` with one setting, whose ``lens_`` keys say how to train. See docs/lens.md.
+
+    Example:
+        >>> from balmslab.report.lens import LensResults
+        >>> LensResults(balmslab.Run("params/lens_demo.yaml")).export_pairs().index.tolist()
+        ['train', 'validation', 'test']
+    """
+
+    def __init__(self, run: Benchmark) -> None:
+        run = run.snapshot()
         if len(run.cases) > 1:
             raise UserError("LENS is evaluated on one setting: give one each of inputs, cutoff, lookback and channels.")
-        self._run, self._study = run, Study(run, run.params, run.cases[0])
+        self._run, self._study = run, LensStudy(Context(run), run.cases[0])
 
     def export_pairs(self) -> pd.DataFrame:
         """Write lens/pairs.jsonl, and count its participants and pairs. This needs no torch."""
-        with self._run.folder.locked():
+        with self._run.locked():
+            self._run.make_way()
             export(self._study.pairs, self._study.folder / "pairs.jsonl")
         pairs = pd.DataFrame(map(vars, self._study.pairs))
         counts = pd.crosstab(pairs["split"], pairs["kind"]).rename_axis(columns=None)
@@ -57,13 +67,13 @@ class LensResults:
     @cached_property
     def training(self) -> pd.DataFrame:
         """One row a step."""
-        with self._run.folder.locked():
+        with self._run.locked():
             return pd.DataFrame(self._study.narrator.training["log"])
 
     @cached_property
     def narratives(self) -> pd.DataFrame:
         """One row for each system and case, with the counts from which the scores come."""
-        with self._run.folder.locked():
+        with self._run.locked():
             table = narrate(self._study)
         true = {pair.case: pair.bands for pair in references(self._study)}
         said = [read_bands(text, self._study.scales) for text in table["text"]]
@@ -76,8 +86,8 @@ class LensResults:
     @cached_property
     def scores(self) -> pd.DataFrame:
         """One row a system. ``gain`` is LENS's severity alignment less this row's, on this row's cases."""
-        rows = [self._scored(str(system), own) for system, own in self.narratives.groupby("system", sort=False)]
-        return pd.DataFrame(rows).assign(simulated=self._run.cube.simulated)
+        rows = [scored(self.narratives, own) for _, own in self.narratives.groupby("system", sort=False)]
+        return pd.DataFrame(rows).assign(simulated=self._run.simulated)
 
     @cached_property
     def tokens(self) -> pd.DataFrame:
@@ -86,7 +96,7 @@ class LensResults:
         rows = []
         for kind, daily in (("daily", True), ("sub-day", False)):
             if own := [stream for stream in streams if stream.daily == daily]:
-                with self._run.folder.locked():
+                with self._run.locked():
                     total = self._study.narrator.tokens(own)
                 values = np.mean([len(stream.values) for stream in own])
                 means = total["text"] / len(own), total["patches"] / len(own)
@@ -98,33 +108,34 @@ class LensResults:
         """The main columns of ``scores``, written for reading."""
         rows, scores = list(self.scores.itertuples()), self.scores.set_index("system")
         table = scores[["n"]].assign(
-            **{"severity alignment": [names.interval(row, "severity_alignment") for row in rows]},
-            **{"LENS's gain": [names.interval(row, "gain", signed=True) for row in rows]},
+            **{"severity alignment": [words.interval(row, "severity_alignment") for row in rows]},
+            **{"LENS's gain": [words.interval(row, "gain", signed=True) for row in rows]},
         )
-        figures = scores[["coverage_f1", "rougeL", "bleu", "bertscore"]].map(names.figure)
+        figures = scores[["coverage_f1", "rougeL", "bleu", "bertscore"]].map(words.number)
         return table.join(figures).assign(tokens=scores["tokens"].round().astype(int))
 
     @property
     def verdict(self) -> Text:
         own = next(self.scores.itertuples())
         opening = (
-            f"On {own.n:,} {'simulated ' * own.simulated}cases of {own.n_participants:,} unseen participants, "
-            f"LENS's severity alignment is {names.interval(own, 'severity_alignment')}."
+            f"On {own.n:,} {'simulated ' if own.simulated else ''}cases of {own.n_participants:,} unseen participants, "
+            f"LENS's severity alignment is {words.interval(own, 'severity_alignment')}."
         )
         if own.mode_rate > COLLAPSE:
-            opening += f" It wrote one and the same narrative for {names.percent(own.mode_rate)} of them."
+            opening += f" It wrote one and the same narrative for {words.percent(own.mode_rate)} of them."
         return Text("\n".join([opening, *self._findings()]))
 
     def save(self) -> None:
         """Write the tables to the folder ``lens``. Only narratives.csv holds anything about a person."""
         tables = {name: getattr(self, name) for name in ("scores", "tokens", "training", "narratives")}
-        with self._run.folder.locked():
+        with self._run.locked():
+            self._run.make_way()
             for name, table in (tables | {"rewrites": self._study.rewrites}).items():
                 write_text(self._study.folder / f"{name}.csv", to_csv(table))
 
     @themed()
     def plot_training(self) -> Picture:
-        figure = picture("Training", 3.2, simulated=self._run.cube.simulated)
+        figure = picture("Training", 3.2, simulated=self._run.simulated)
         axes = figure.subplots()
         kinds = ["alignment", "item", "narrative"]
         sns.scatterplot(self.training, x="step", y="loss", hue="kind", hue_order=kinds, s=14, linewidth=0, ax=axes)
@@ -140,7 +151,7 @@ class LensResults:
 
     @themed()
     def plot_scores(self) -> Picture:
-        scores, figure = self.scores, picture("Severity alignment", 3.0, simulated=self._run.cube.simulated)
+        scores, figure = self.scores, picture("Severity alignment", 3.0, simulated=self._run.simulated)
         kinds = ["control" if s in _CONTROLS else "agent" if s == LENS else "baseline" for s in scores["system"]]
         colours, places = [KINDS[kind] for kind in kinds], np.arange(len(scores))
         panels = figure.subplots(1, 2, sharey=True)
@@ -162,7 +173,7 @@ class LensResults:
         pair = pairs[case or next(iter(pairs))]
         written, rows = self.narratives[self.narratives["case"] == pair.case], max(len(pair.prompt.streams), 1)
         texts = written.set_index("system")["text"]
-        figure = picture(f"Case {pair.case}", max(4.6, 0.6 + 1.4 * rows), simulated=self._run.cube.simulated)
+        figure = picture(f"Case {pair.case}", max(4.6, 0.6 + 1.4 * rows), simulated=self._run.simulated)
         left, right = figure.subfigures(1, 2, squeeze=False, width_ratios=[3, 2])[0]
         for place, stream in enumerate(pair.prompt.streams, 1):
             draw(left.add_subplot(rows, 1, place), stream)
@@ -173,31 +184,10 @@ class LensResults:
             axes.set_axis_off()
         return figure
 
-    def _scored(self, system: str, own: pd.DataFrame) -> dict[str, Any]:
-        lens = self.narratives[(self.narratives["system"] == LENS) & self.narratives["case"].isin(own["case"])]
-        alignment, gain = metrics.severity_alignment(own), metrics.alignment_gain(lens, own)
-        gain = Estimate(np.nan, withheld=alignment.withheld) if system == LENS else gain
-        return {
-            "system": system,
-            "n": len(own),
-            "n_participants": own["participant"].nunique(),
-            "n_incomplete": own["incomplete"].sum(),
-            "severity_alignment": alignment.value,
-            "severity_alignment_low": np.maximum(alignment.low, 0),
-            "severity_alignment_high": np.minimum(alignment.high, 1),
-            "gain": gain.value,
-            "gain_low": gain.low,
-            "gain_high": gain.high,
-            **metrics.coverage(own),
-            **metrics.overlap(own["text"].tolist(), own["reference"].tolist()),
-            "bertscore": own["bertscore"].mean(),
-            "tokens": own["tokens"].mean(),
-            "mode_rate": own["text"].value_counts(normalize=True).iloc[0],
-            "interval_note": gain.withheld or alignment.withheld,
-        }
-
     def _findings(self) -> Iterator[str]:
         for row in self.scores[self.scores["system"] != LENS].itertuples():
             does = "beats" if row.gain_low > 0 else "loses to" if row.gain_high < 0 else "is not shown to beat"
-            gain = names.interval(row, "gain", signed=True) + f" ({row.interval_note})" * pd.isna(row.gain_low)
+            gain = words.interval(row, "gain", signed=True) + (
+                f" ({row.interval_note})" if pd.isna(row.gain_low) else ""
+            )
             yield f"  - It {does} {(_CONTROLS | _RIVALS)[row.system]}: {gain}."

@@ -6,28 +6,21 @@ from typing import Any
 
 import pandas as pd
 
+from balmslab.audit import viewer
+from balmslab.audit.viewer import cases
+from balmslab.benchmark import names
 from balmslab.claims import check
 from balmslab.data.scale import Scale
+from balmslab.display.words import Text
 from balmslab.evidence import Window
-from balmslab.report import names, viewer
-from balmslab.report.results import Results
 from balmslab.stats.metrics import classes
 
 __all__ = ["answers", "cases", "checked", "trace"]
 _NO_AGENTS = "This run has no agents."
 
 
-class Text(str):
-    """A string that a notebook shows as it is: no quotes, and never as HTML."""
-
-    __slots__ = ()
-
-    def __repr__(self) -> str:
-        return str(self)
-
-
 def answers(predictions: pd.DataFrame, scale: Scale) -> pd.DataFrame | Text:
-    """How often each system gave each answer, or failed, on each track."""
+    """How often each system in ``predictions`` gave each answer of ``scale``, or failed, on each track."""
     if predictions.empty:
         return Text(_NO_AGENTS)
     points = pd.Series(classes(predictions["prediction"].to_numpy(), scale), predictions.index, name="answer")
@@ -38,7 +31,7 @@ def answers(predictions: pd.DataFrame, scale: Scale) -> pd.DataFrame | Text:
 
 
 def trace(predictions: pd.DataFrame, row: int = -1) -> Text:
-    """One prediction from start to end: prompts, retrieved records, code and what it printed, and the answer."""
+    """The prediction in ``row`` from start to end: prompts, retrieved records, code and its output, and the answer."""
     if predictions.empty:
         return Text(_NO_AGENTS)
     prediction = predictions.iloc[row]
@@ -48,13 +41,8 @@ def trace(predictions: pd.DataFrame, row: int = -1) -> Text:
     return Text("\n\n".join([heading, *(f"--- {title} ---\n{text}" for title, text in parts)]))
 
 
-def cases(results: Results) -> viewer.Viewer:
-    """The case viewer: each rationale beside its window, coloured by verdict, with filters by system and fault."""
-    return viewer.of_results(results)
-
-
 def checked(text: str, window: Window | Mapping[str, Any]) -> viewer.Viewer:
-    """The viewer on one text and one window, from anywhere."""
+    """The case viewer on one text and one window from anywhere, both as ``balmslab.check`` takes them."""
     window = window if isinstance(window, Window) else Window.from_record(window)
     claims = [finding.to_record() | {"about": finding.channels} for finding in check(text, window)]
     return viewer.Viewer([viewer.entry(window, text, claims)], total=1)

@@ -1,1 +1,1 @@
-"""Metrics and their intervals."""
+"""Every statistic: metrics, intervals, tests and agreement."""

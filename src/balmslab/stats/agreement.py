@@ -35,6 +35,13 @@ def agreement(
     return dict(zip(STATISTICS, map(_estimate, values, _statistics(np.transpose(draws))), strict=True))
 
 
+def kappa(one: ArrayLike, other: ArrayLike) -> float:
+    """Cohen's kappa of two raters' yes or no. NaN if there are none, or if both always give the same one answer."""
+    from sklearn.metrics import cohen_kappa_score
+
+    return float(cohen_kappa_score(one, other)) if len(np.union1d(one, other)) > 1 else np.nan
+
+
 def _statistics(sums: NDArray[np.float64]) -> NDArray[np.float64]:
     """With two raters, every mean square of the two-way ANOVA follows from their sum and their difference."""
     n, total, total2, gap, gap2 = sums

@@ -1,6 +1,7 @@
 """Intervals that respect that one person's cases are not independent."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Self
 
 import numpy as np
 import pandas as pd
@@ -26,6 +27,13 @@ class Estimate:
     withheld: str = ""
     p: float = np.nan
 
+    def clipped(self, low: float, high: float = np.inf) -> Self:
+        """The same, with its interval cut to the values that the figure can take."""
+        return replace(self, low=float(np.clip(self.low, low, high)), high=float(np.clip(self.high, low, high)))
+
+    def columns(self, name: str) -> dict[str, float]:
+        return {name: self.value, f"{name}_low": self.low, f"{name}_high": self.high}
+
 
 def jackknife(values: ArrayLike, participants: ArrayLike, per: ArrayLike = 1.0) -> Estimate:
     """The mean of ``values``, with an interval from leaving out each participant in turn and a t quantile.
@@ -40,53 +48,50 @@ def jackknife(values: ArrayLike, participants: ArrayLike, per: ArrayLike = 1.0) 
 def ratio_gap(values: Pair, participants: ArrayLike, per: Pair = (1.0, 1.0), replicates: ArrayLike = 0) -> Estimate:
     """The second ratio less the first, where each has its own denominator. A participant is left out of both.
 
-    With several ``replicates`` the interval also allows for luck that a whole replicate shares, as from one seed.
+    With several ``replicates`` the interval also allows for noise that a whole replicate shares, as from one seed.
     """
     first, second = (_totals(own, participants, count) for own, count in zip(values, per, strict=True))
     counted = (first["count"] > 0) | (second["count"] > 0)
     (before, before_without), (after, after_without) = _ratios(first[counted]), _ratios(second[counted])
-    shared = SharedLuck()
+    extra, degrees = 0.0, 1
     if np.unique(replicates).size > 1 and counted.sum() > 1 and not np.isnan(after - before):
-        pulls = (
+        influences = (
             (np.asarray(own, dtype=float) - ratio * np.asarray(count, dtype=float)) / people["count"].sum()
             for own, count, ratio, people in zip(values, per, (before, after), (first, second), strict=True)
         )
-        table = pd.Series(np.subtract(*pulls)).groupby([np.asarray(participants), np.asarray(replicates)]).sum()
-        shared = _shared_luck(table.unstack(fill_value=0)[counted].to_numpy())
-    return jackknife_interval(after - before, after_without - before_without, shared)
+        table = pd.Series(np.subtract(*influences)).groupby([np.asarray(participants), np.asarray(replicates)]).sum()
+        extra, degrees = _replicate_variance(table.unstack(fill_value=0)[counted].to_numpy())
+    return jackknife_interval(after - before, after_without - before_without, extra, degrees)
 
 
-@dataclass(frozen=True)
-class SharedLuck:
-    """A further variance, and its term in Satterthwaite's degrees of freedom."""
-
-    variance: float = 0.0
-    doubt: float = 0.0
-
-
-def _shared_luck(pulls: NDArray[np.float64]) -> SharedLuck:
+def _replicate_variance(influences: NDArray[np.float64]) -> tuple[float, int]:
     """How much more the replicates (columns) differ than the noise of single participants (rows) would make them."""
-    people, replicates = pulls.shape
-    between = replicates * pulls.sum(0).var(ddof=1)
-    residuals = pulls - pulls.mean(0) - pulls.mean(1, keepdims=True) + pulls.mean()
-    excess = between - pulls.size * (residuals**2).sum() / ((people - 1) * (replicates - 1))
-    return SharedLuck(excess, excess**2 / (replicates - 1)) if excess > 0 else SharedLuck()
+    people, replicates = influences.shape
+    between = replicates * influences.sum(0).var(ddof=1)
+    residuals = influences - influences.mean(0) - influences.mean(1, keepdims=True) + influences.mean()
+    excess = between - influences.size * (residuals**2).sum() / ((people - 1) * (replicates - 1))
+    return max(excess, 0.0), replicates - 1
 
 
-def jackknife_interval(value: float, without_each: NDArray[np.float64], luck: SharedLuck | None = None) -> Estimate:
-    """The interval of any statistic, given its value on everyone and its values with each participant left out."""
-    n, luck = len(without_each), luck or SharedLuck()
+def jackknife_interval(
+    value: float, without_each: NDArray[np.float64], extra_variance: float = 0.0, extra_degrees: int = 1
+) -> Estimate:
+    """The interval of any statistic, given its value on everyone and its values with each participant left out.
+
+    A variance from another source is added to the jackknife's, with Satterthwaite's degrees of freedom.
+    """
+    n = len(without_each)
     if np.isnan(value):
         return Estimate(np.nan, withheld="there is nothing to count")
     if n < MIN_PEOPLE:
         return Estimate(value, withheld=f"an interval needs {MIN_PEOPLE} participants, and there are {n}")
     own = standard_error(without_each)
-    error = float(np.hypot(own, np.sqrt(luck.variance)))
+    error = float(np.hypot(own, np.sqrt(extra_variance)))
     if np.isnan(error):
         return Estimate(value, withheld="no interval, because the figure rests on one participant")
     if error < 1e-12:
         return Estimate(value, withheld="no interval, because every participant gives the same figure")
-    freedom = min(n - 1, error**4 / (own**4 / (n - 1) + luck.doubt)) if luck.doubt else n - 1
+    freedom = min(n - 1, error**4 / (own**4 / (n - 1) + extra_variance**2 / extra_degrees))
     margin = float(stdtrit(freedom, 0.975)) * error
     detectable, p = margin + float(stdtrit(freedom, 0.8)) * error, 2 * float(stdtr(freedom, -abs(value) / error))
     return Estimate(value, value - margin, value + margin, detectable, p=p)
@@ -96,13 +101,11 @@ def standard_error(without_each: NDArray[np.float64]) -> float:
     return float(np.sqrt((len(without_each) - 1) * without_each.var()))
 
 
-def holm(p: ArrayLike) -> NDArray[np.float64]:
-    """P-values corrected for how many there are, whatever their dependence. NaN is no test, and stays NaN."""
-    values = np.asarray(p, dtype=float)
-    order = np.argsort(values)[: np.count_nonzero(~np.isnan(values))]
-    corrected = np.full(len(values), np.nan)
-    corrected[order] = np.maximum.accumulate(values[order] * np.arange(len(order), 0, -1)).clip(max=1)
-    return corrected
+def excludes_zero(differences: NDArray[np.float64]) -> bool:
+    """Whether the 95% t interval of the mean does. With one value a cluster that is the jackknife's, found quicker."""
+    n = len(differences)
+    margin = stdtrit(n - 1, 0.975) * differences.std(ddof=1) / np.sqrt(n) if n >= MIN_PEOPLE else np.inf
+    return bool(abs(round(differences.mean(), 9)) > margin)
 
 
 def _totals(values: ArrayLike, participants: ArrayLike, per: ArrayLike) -> pd.DataFrame:

@@ -1,16 +1,39 @@
-"""What MAE hides. Each metric is NaN where it is not defined."""
+"""What MAE hides. Each ``@metric`` is a column of the leaderboard, and is NaN where it is not defined."""
+
+import inspect
+from collections.abc import Callable
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
 from balmslab.data.scale import Scale
+from balmslab.errors import unknown
 
 Values = NDArray[np.float64]
 _MOST_CLASSES = 11
 _BANDS = 5
+METRICS: dict[str, Callable[..., float]] = {}
 
 
+def metric(function: Callable[..., float]) -> Callable[..., float]:
+    """Add a column to the leaderboard, named after the function. See ``measure`` for its arguments."""
+    METRICS[function.__name__] = function
+    return function
+
+
+def measure(function: Callable[..., float], cases: pd.DataFrame, scale: Scale) -> float:
+    """A metric on one system's rows of predictions. It is given whichever of the arguments below it asks for."""
+    offered = {f"{name}s": cases[name].to_numpy() for name in ("label", "prediction", "estimate", "participant")}
+    offered["scale"] = scale
+    wanted = inspect.signature(function).parameters
+    for name, parameter in wanted.items():
+        if name not in offered and parameter.default is parameter.empty:
+            raise unknown("argument of a metric", name, offered)
+    return float(function(**{name: value for name, value in offered.items() if name in wanted}))
+
+
+@metric
 def macro_mae(labels: Values, predictions: Values, scale: Scale) -> float:
     """MAE with every label weighted alike, however rare. A wide scale is cut into five bands."""
     return float(pd.Series(np.abs(labels - predictions)).groupby(classes(labels, scale)).mean().mean())
@@ -24,6 +47,7 @@ def classes(values: Values, scale: Scale) -> Values:
     return scale.min + width * np.clip((values - scale.min) // width, 0, _BANDS - 1)
 
 
+@metric
 def within_person_r(labels: Values, predictions: Values, participants: NDArray[np.object_]) -> float:
     """Whether predictions follow a person's ups and downs: the correlation once each person's means are removed."""
     pairs = pd.DataFrame({"label": labels, "prediction": predictions})
@@ -31,6 +55,7 @@ def within_person_r(labels: Values, predictions: Values, participants: NDArray[n
     return float(centred["label"].corr(centred["prediction"])) if (centred.std() > 1e-9).all() else np.nan
 
 
+@metric
 def bad_day_sensitivity(labels: Values, predictions: Values, scale: Scale) -> float:
     """Of the reports on the unhealthy side of the scale's middle, the share predicted on that side."""
     if scale.better is None:
@@ -40,19 +65,23 @@ def bad_day_sensitivity(labels: Values, predictions: Values, scale: Scale) -> fl
     return float(called[bad].mean()) if bad.any() else np.nan
 
 
+@metric
 def balanced_accuracy(labels: Values, predictions: Values, scale: Scale) -> float:
     if not _both_classes(labels, scale):
         return np.nan
-    return float(pd.Series(scale.nearest(predictions) == labels).groupby(labels).mean().mean())
+    from sklearn.metrics import balanced_accuracy_score
+
+    return float(balanced_accuracy_score(labels == scale.max, scale.nearest(predictions) == scale.max))
 
 
+@metric
 def auroc(labels: Values, estimates: Values, scale: Scale) -> float:
     """The chance that a case labelled high is ranked above one labelled low, ties counting half."""
     if not _both_classes(labels, scale):
         return np.nan
-    high = labels == scale.max
-    mean_rank = pd.Series(estimates).rank()[high].mean()
-    return float((mean_rank - (high.sum() + 1) / 2) / (~high).sum())
+    from sklearn.metrics import roc_auc_score
+
+    return float(roc_auc_score(labels == scale.max, estimates))
 
 
 def mode_rate(predictions: Values, scale: Scale) -> float:

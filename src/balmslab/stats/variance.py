@@ -5,6 +5,8 @@ from itertools import combinations
 import numpy as np
 from numpy.typing import NDArray
 
+from balmslab.stats.intervals import MIN_PEOPLE, Estimate, jackknife_interval, standard_error
+
 Scores = NDArray[np.float64]
 
 
@@ -21,6 +23,33 @@ def components(scores: Scores) -> Scores:
     found = np.full(scores.ndim, np.nan)
     found[varied] = -np.diff(from_here_on)
     return found
+
+
+def shares(scores: Scores, least: float = -np.inf) -> Scores:
+    """``components`` as shares of their total. Scores that never vary, or are too sparse to be split, have none."""
+    parts = components(scores).round(12).clip(min=least)
+    total = parts[np.array(scores.shape) > 1].sum()
+    return parts / total if total > 0 else np.full(len(parts), np.nan)
+
+
+def decompose(totals: Scores, counts: Scores, participants: NDArray[np.object_]) -> list[tuple[Estimate, float]]:
+    """For each axis, its share of the variance of one score, and the standard deviation that it gives their mean.
+
+    A score is a total over its count. The first axis is of cases, and ``participants`` says whose each is.
+    """
+    others = [participants != person for person in dict.fromkeys(participants)]
+    scores = _ratio(totals, counts)
+    # An estimate below zero counts as none. Its jackknife is of the raw ones, or "none" would look certain.
+    whole, without_each = shares(scores, least=0), np.array([shares(scores[kept]) for kept in others])
+    deviations = np.sqrt(components(_ratio(totals.sum(0, keepdims=True), counts.sum(0, keepdims=True))).clip(min=0))
+    if len(others) >= MIN_PEOPLE:
+        deviations[0] = standard_error(np.array([totals[kept].sum() / counts[kept].sum() for kept in others]))
+    estimates = (jackknife_interval(*each).clipped(0, 1) for each in zip(whole, without_each.T, strict=True))
+    return list(zip(estimates, deviations, strict=True))
+
+
+def _ratio(totals: Scores, counts: Scores) -> Scores:
+    return totals / np.where(counts > 0, counts, np.nan)
 
 
 def _semivariance(scores: Scores, axes: list[int]) -> float:

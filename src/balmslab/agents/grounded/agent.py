@@ -54,14 +54,20 @@ class Word(dspy.Signature):
 
 
 class Grounded(dspy.Module):
-    """With ``model=False`` it is the control: the first facts in their own words, and the prior's score."""
+    """Moves the forecast of ``personal`` towards the model's, as far as trials on training cases justify."""
 
-    def __init__(self, scale: Scale, cot: bool = False, calibration_cases: int = 64, model: bool = True) -> None:
+    baselines = ("personal",)
+
+    def __init__(self, scale: Scale, cot: bool = False, calibration_cases: int = 64) -> None:
         self.weigh = answerer(Weigh, scale, cot)
         self.ask = dspy.Predict(Ask)
         self.word = dspy.Predict(Word)
         self._prior, self._weight = Personal(), 0.0
-        self._calibration_cases, self._model = calibration_cases * model, model
+        self._calibration_cases, self._model = calibration_cases, True
+
+    def drop_model(self) -> None:
+        """Become the control: the first facts in their own words, and the prior's score."""
+        self._calibration_cases, self._model = 0, False
 
     def fit(self, training: Training) -> None:
         """Fit the prior, and try the model on a few training cases.

@@ -14,6 +14,7 @@ from pathlib import Path, PurePosixPath
 from typing import IO
 
 from balmslab.errors import UserError
+from balmslab.files import RUN_MARKER
 
 WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
 TABLES = (".csv", ".tsv", ".parquet", *WORKBOOKS)
@@ -77,7 +78,7 @@ def open_folder(path: Path) -> Iterator[Folder]:
     if not path.exists():
         raise UserError(f"{path} does not exist on {platform.node()}. A cluster's workers must see the same files.")
     if path.is_dir():
-        yield _visible(list(_walk(path)))
+        yield _visible([_on_disk(file, path) for file in files_under(path)])
     elif path.suffix.lower() != ".zip":
         yield Folder([_on_disk(path, path.parent)])
     else:
@@ -99,7 +100,9 @@ def open_folder(path: Path) -> Iterator[Folder]:
             )
 
 
-def _walk(root: Path) -> Iterator[File]:
+def files_under(root: Path) -> Iterator[Path]:
+    """The files of a folder at any depth, through links. A run's folder may lie inside it, and is passed over."""
+
     def refuse(error: OSError) -> None:
         raise UserError(f"Cannot read {error.filename}: {error.strerror}.")
 
@@ -107,10 +110,11 @@ def _walk(root: Path) -> Iterator[File]:
     for folder, inner, names in os.walk(root, onerror=refuse, followlinks=True):
         seen.add(Path(folder).resolve())
         inner[:] = [name for name in inner if not name.startswith(".") and Path(folder, name).resolve() not in seen]
+        inner[:] = [name for name in inner if not os.path.lexists(Path(folder, name, RUN_MARKER))]
         count += len(names)
         if count > MAX_FILES:
             raise UserError(f"{root} holds over {MAX_FILES:,} files. Set `data` to the dataset's own folder.")
-        yield from (_on_disk(Path(folder, name), root) for name in names)
+        yield from (Path(folder, name) for name in names)
 
 
 def _on_disk(path: Path, root: Path) -> File:

@@ -1,0 +1,154 @@
+"""``Run`` and ``Results``, put together from the features."""
+
+from pathlib import Path
+from typing import Any, Self
+
+import pandas as pd
+
+from balmslab import support
+from balmslab.audit.feature import AuditFeature
+from balmslab.benchmark.experiment import Benchmark
+from balmslab.benchmark.feature import BenchmarkFeature
+from balmslab.benchmark.grid import CELL
+from balmslab.benchmark.leaderboard import read_leaderboard
+from balmslab.data.cube import Cube
+from balmslab.errors import UserError
+from balmslab.judges.feature import Judged, JudgesFeature
+from balmslab.lens.feature import LensFeature
+from balmslab.lens.params import LensParams
+from balmslab.optimisation.params import OptimiserParams
+from balmslab.report import publishing
+from balmslab.reproducibility.feature import StabilityFeature
+from balmslab.study import own_code, workspace
+from balmslab.study.folder import Folder
+from balmslab.support.params import SupportParams
+
+FEATURES = (BenchmarkFeature(), AuditFeature(), JudgesFeature(), LensFeature(), StabilityFeature())
+
+
+class Params(SupportParams, LensParams, OptimiserParams):
+    """Every key."""
+
+
+class Run(Benchmark):
+    """An experiment and its folder.
+
+    Its stages are ``ingest``, ``predict_baselines``, ``predict_agents`` and ``audit``, and ``balmslab.publish`` then
+    writes the report. A stage's table is kept until its data, the params that it reads or its code change.
+
+    Args:
+        params: A params file.
+        **keys: Params keys, which override the file's; docs/params.md lists them. ``baselines`` and ``agents`` take
+            names, classes and configured instances. ``dataset``, ``metrics`` and ``figures`` take functions too.
+
+    Raises:
+        UserError: For an unknown key, or a value that it cannot have.
+
+    Example:
+        >>> run = balmslab.Run(sim_people=5, sim_days=12, baselines=["mean"], out="outputs/mine")
+        >>> run.predict_baselines()["system"].unique().tolist()
+        ['mean', 'median']
+    """
+
+    params_model = Params
+    features = FEATURES
+
+    def predict_baselines(self) -> pd.DataFrame:
+        """Fit and run the baselines, their controls and the comparators. Returns one row for each system and case."""
+        return self.perform("baselines")
+
+    def predict_agents(self) -> pd.DataFrame:
+        """Run the agents, calling only what the journal does not hold. With no agents, the table is empty."""
+        return self.perform("agents")
+
+    def audit(self) -> None:
+        """Check every rationale and trace, and ask the probes and judges that params name."""
+        self.perform("audit")
+
+    def predictions(self) -> pd.DataFrame:
+        """The rows of the baselines and the agents together. It calls no model."""
+        return self.table("predictions")
+
+    def estimate(self) -> pd.DataFrame:
+        """The calls and tokens of each agent in each setting. No model is called, and nothing is written."""
+        if self.params.support_questions:
+            return support.Study(self).estimate()
+        run = self.snapshot()
+        with own_code.importable():
+            rows = [row for feature in run.features for row in feature.estimate(run)]
+        return pd.DataFrame(rows, columns=[*CELL, "cases", "calls", "tokens"])
+
+
+class Results(Judged):
+    """A run's scores and audit: ``leaderboard``, ``summary``, ``verdicts``, ``audit``, ``probes`` and ``judgements``.
+
+    Args:
+        run: A stage of it that is out of date is redone from the journal. No model is called. To look at a finished
+            folder as it is, use ``balmslab.load``.
+        predictions: Some of the run's predictions, such as the baselines' alone, to score just those.
+
+    Example:
+        >>> run = balmslab.Run(sim_people=5, sim_days=12, baselines=["mean"], out="outputs/mine")
+        >>> sorted(balmslab.Results(run).leaderboard["system"])
+        ['mean', 'median']
+    """
+
+
+def publish(run: Run) -> Results:
+    """Score a run, and write its leaderboard, figures, report and manifest to its folder. It calls no model.
+
+    If the folder holds another experiment's results, they move to a dated folder in ``earlier/``.
+
+    Args:
+        run: Its agents must have been run.
+
+    Example:
+        >>> run = balmslab.Run(sim_people=5, sim_days=12, baselines=["mean"], out="outputs/mine")
+        >>> balmslab.publish(run).leaderboard["n"].max() == len(run.cases[0])
+        np.True_
+    """
+    if isinstance(run, _Stored):
+        raise UserError("A loaded run is read-only. To compute it again: balmslab run FOLDER --replay")
+    results = Results(run)
+    publishing.write(results)
+    return results
+
+
+def load(folder: str | Path) -> Any:
+    """Open a finished run as it is stored. It computes no stage, calls nothing and writes nothing.
+
+    Args:
+        folder: A run's folder, or one in its ``earlier/``. The raw data, models and your own code are not needed.
+
+    Returns:
+        Its ``Results``, or ``support.Results`` for a study of support replies.
+
+    Raises:
+        UserError: If the run never finished, or a file is missing or damaged.
+
+    Example:
+        >>> int(balmslab.load("outputs/a").leaderboard["n_participants"].max())
+        5
+    """
+    stored = Folder(workspace.find(folder).absolute())
+    manifest = stored.manifest()
+    if manifest.study == "support":
+        return support.Results.stored(stored, manifest)
+    results = Results(_Stored(stored, manifest.params))
+    results.leaderboard = results._scores = stored.table("leaderboard.csv", read_leaderboard)
+    return results
+
+
+class _Stored(Benchmark):
+    """What a finished run's results are given in place of the run. All is read at once, so no later run can mix in."""
+
+    def __init__(self, folder: Folder, params: dict[str, Any]) -> None:
+        self.folder, self.params = folder, Params.checked(params)
+        self.cube = Cube.open(folder.path / "cube.nc")
+        self._tables = {name: folder.table(f"{name}.parquet") for name in dict.fromkeys(s.table for s in Run.stages())}
+
+    def snapshot(self) -> Self:
+        return self
+
+    def table(self, name: str) -> pd.DataFrame:
+        return self._tables[name]

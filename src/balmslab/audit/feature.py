@@ -1,0 +1,53 @@
+"""The audit's key and stages, and its part in a run's manifest and report."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from pydantic import Field
+
+from balmslab.benchmark.feature import AGENT_CODE, agents_of
+from balmslab.benchmark.params import AgentKeys, BenchmarkParams
+from balmslab.display.page import Section
+from balmslab.study import provenance
+from balmslab.study.stage import Feature, Stage
+
+FAULT_RATE = "fault_rate"
+_CHECKER = ["claims", "evidence"]
+
+
+class AuditParams(BenchmarkParams):
+    probes: int = Field(default=0, ge=0)
+
+
+class AuditFeature(Feature):
+    stages = (
+        *(
+            Stage(
+                name,
+                step="audit",
+                compute=f"balmslab.audit.checking:{name}_stage",
+                code=[*_CHECKER, "agents", "audit"],
+                reads=["seed"],
+                needs=["predictions"],
+            )
+            for name in ("claims", "trace_faults")
+        ),
+        Stage(
+            "probes",
+            step="audit",
+            compute="balmslab.audit.probing:ask_probes",
+            code=[*AGENT_CODE, "audit.probes"],
+            reads=[AgentKeys, "probes", "seed"],
+            inputs=agents_of,
+            when=lambda params: params.probes,
+        ),
+    )
+
+    def manifest(self, run: Any, tables: Any) -> dict[str, dict[str, Any]]:
+        return {"metrics": {FAULT_RATE: {"claim checker": provenance.hash_texts(map(provenance.source, _CHECKER))}}}
+
+    def sections(self, results: Any) -> Iterable[Section]:
+        from balmslab.audit import figures, viewer
+
+        values = {"audit": results.audit, "viewer": viewer.cases(results)}
+        yield Section("audit/section.html", values, figures.FIGURES.draw(results))

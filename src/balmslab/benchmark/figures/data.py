@@ -1,0 +1,79 @@
+"""Figures of the data."""
+
+import textwrap
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import seaborn as sns
+from matplotlib.dates import AutoDateLocator, ConciseDateFormatter
+
+from balmslab.cases.case import Case
+from balmslab.data.cube import Cube
+from balmslab.display.style import KINDS, Picture, picture, themed
+from balmslab.errors import unknown
+
+MOST_NAMED = 40  # participants; above this an axis has no room for their ids
+
+
+@themed()
+def coverage(cube: Cube, target: str | None = None) -> Picture:
+    """For each channel and person, the share of the study's days with a value; and the spread of the target."""
+    target, daily = target or cube.default_target, cube.daily
+    scale, reports = cube.scale(target), cube.reports.to_dataframe().dropna(subset=target)
+    shares = {name: series.notnull().mean("date").to_series() for name, series in daily.items()}
+    shares[f"{target} reports"] = reports.groupby("participant")["date"].nunique() / daily.sizes["date"]
+    table = pd.DataFrame(shares, index=daily.indexes["participant"]).fillna(0).T
+
+    figure = picture("Coverage of the data", max(3.0, 1.5 + 0.2 * len(table)), simulated=cube.simulated)
+    left, right = figure.subplots(1, 2, width_ratios=[3, 1])
+    named, bar = table.shape[1] <= MOST_NAMED, {"label": "share of days with a value"}
+    sns.heatmap(table, ax=left, vmin=0, vmax=1, cmap="Blues", xticklabels=named, yticklabels=True, cbar_kws=bar)
+    left.set(xlabel="participant", ylabel="")
+    left.tick_params(axis="y", rotation=0)
+    sns.histplot(reports, x=target, ax=right, color=KINDS["baseline"], discrete=scale.size <= 25 and scale.step == 1)
+    right.set(xlabel=textwrap.fill(f"{target}: {scale}", 18), ylabel="reports")
+    if scale.size <= 7:
+        right.set_xticks(scale.points)
+    return figure
+
+
+@themed()
+def person(cube: Cube, participant: str, channels: list[str] | None = None, target: str | None = None) -> Picture:
+    """One person's channels and reports over the whole study."""
+    if participant not in cube.daily.indexes["participant"]:
+        raise unknown("participant", participant, cube.daily.indexes["participant"])
+    for name in channels or []:
+        if name not in cube.daily:
+            raise unknown("channel", name, map(str, cube.daily))
+    own = cube.daily.sel(participant=participant)
+    series = {str(name): own[name].to_series() for name in channels or own if own[name].notnull().any()}
+    reports = cube.reports.to_dataframe().query("participant == @participant").set_index("date")
+    labels = reports[target or cube.default_target]
+    return _streams(f"Participant {participant}", series, labels, cube.simulated)
+
+
+@themed()
+def case(shown: Case) -> Picture:
+    """A case's window: all that a system is shown of it. The target day is shaded."""
+    labels = pd.Series(shown.reported, shown.dates, name=f"earlier {shown.target}").dropna()
+    figure = _streams(f"Case {shown.id}", dict(shown.window.items()), labels, shown.simulated)
+    for axes in figure.axes:
+        axes.axvspan(shown.date - pd.Timedelta(hours=12), shown.date + pd.Timedelta(hours=12), color="0.9", zorder=0)
+    return figure
+
+
+def _streams(title: str, series: dict[Any, pd.Series], labels: pd.Series, simulated: bool) -> Picture:
+    rows = max(len(series) + bool(len(labels)), 1)
+    figure = picture(title, 0.8 + 0.85 * rows, simulated=simulated)
+    panels = np.atleast_1d(figure.subplots(rows, sharex=True))
+    for axes, (name, values) in zip(panels, series.items(), strict=False):
+        axes.plot(values.index, values, marker=".", color=KINDS["baseline"])  # unlike seaborn's, this line shows gaps
+        axes.set_ylabel(name, rotation=0, ha="right", va="center")
+    if len(labels):
+        sns.scatterplot(x=labels.index, y=labels.to_numpy(), ax=panels[-1], color=KINDS["agent"])
+        panels[-1].set(xlabel="")
+        panels[-1].set_ylabel(str(labels.name), rotation=0, ha="right", va="center")
+    locator = AutoDateLocator()
+    panels[-1].xaxis.set(major_locator=locator, major_formatter=ConciseDateFormatter(locator))
+    return figure

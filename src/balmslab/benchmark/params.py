@@ -1,0 +1,99 @@
+"""The keys of the benchmark, grouped by the stages that read them. docs/params.md explains each."""
+
+from typing import Annotated, ClassVar, Self
+
+from pydantic import AfterValidator, BaseModel, Field, model_validator
+
+from balmslab import plugins
+from balmslab.agents import AGENTS
+from balmslab.agents.variants import Variant
+from balmslab.backbones.spec import Backbone
+from balmslab.baselines import BASELINES
+from balmslab.cases.protocols import Protocol, Split
+from balmslab.cases.setting import Cutoff
+from balmslab.data.readers import READERS
+from balmslab.data.source import Source
+from balmslab.errors import UserError, unknown
+from balmslab.study.params import GRID, MANY, Count, Params, Plugin, Plugins
+
+DEFAULT_BACKBONE = "embedded/HuggingFaceTB/SmolLM2-360M-Instruct"
+_Track = Annotated[str, AfterValidator(lambda track: "+".join(part.strip() for part in track.split("+")))]
+
+
+class CaseKeys(BaseModel):
+    protocol: Protocol = "all"
+    split: Split = "all"
+    cutoff: Annotated[list[Cutoff], *MANY] = []
+    lookback: Annotated[list[Annotated[Count, Field(le=3650)]], *GRID] = [14]
+    channels: Annotated[list[str], *GRID] = ["all"]
+    channel_sets: dict[str, list[str]] = {}
+    inputs: Annotated[list[_Track], *GRID] = ["sensors"]
+
+
+class AgentOptions(BaseModel):
+    """An agent's constructor is given those that it asks for."""
+
+    max_steps: Count = 10
+    calibration_cases: int = Field(default=64, ge=0)
+
+
+class AgentKeys(AgentOptions):
+    agents: Plugins = []
+    cot: Annotated[list[bool], *GRID] = [False]
+    variants: Annotated[list[Variant], *GRID] = ["plain"]
+    backbones: Annotated[list[Backbone], *MANY] = [Backbone(model=DEFAULT_BACKBONE)]
+    programs: Annotated[list[str], *MANY] = []
+    replicates: Count = 1
+    allow_unconfined_code: bool = False
+
+
+class BenchmarkParams(AgentKeys, CaseKeys, Source, Params):
+    dataset: Plugin = "simulated"
+    baselines: Plugins = list(BASELINES)
+    limit: Count | None = None
+    metrics: Plugins = []
+    figures: Plugins = []
+
+    other_agents: ClassVar[tuple[str, ...]] = ()  # names under `agents` that another feature runs
+
+    @model_validator(mode="after")
+    def _check_names(self) -> Self:
+        agents = [*AGENTS, *self.other_agents]
+        named = [("dataset", [self.dataset], READERS), ("baseline", self.baselines, BASELINES)]
+        for kind, names, known in [*named, ("agent", self.agents, agents)]:
+            for name in names:
+                if name not in known and ":" not in name:
+                    raise unknown(kind, name, known)
+        labels = [plugins.label(name) for name in (*self.baselines, *self.agents) if ":" in name]
+        for label in labels:
+            if [*labels, *BASELINES, *agents].count(label) > 1:
+                raise UserError(f"Two systems would be listed as {label}. Give yours another `name`.")
+        if self.dataset == "simulated" and self.data:
+            raise UserError(
+                f"`data` is {self.data}, but `dataset` is simulated. Name its reader, as in dataset: table."
+            )
+        for name in AGENTS.keys() & self.agents if "paper_scale" in self.variants else ():
+            if hasattr(plugins.load("agent", name, AGENTS), "fit"):
+                raise no_paper_scale(name)
+        if (self.agents or self.programs) and not self.backbones:
+            raise UserError("`agents` need at least one entry in `backbones`.")
+        refuse_repeats("backbones", self.backbones)
+        return self
+
+    @property
+    def source(self) -> Source:
+        return Source.model_construct(**{key: getattr(self, key) for key in Source.model_fields})
+
+    @property
+    def prompted(self) -> list[str]:
+        """The agents that are DSPy programs on ``backbones``."""
+        return [name for name in self.agents if name not in self.other_agents]
+
+
+def no_paper_scale(name: str) -> UserError:
+    return UserError(f"{plugins.label(name)} is tied to the real scale, so it has no paper_scale variant.")
+
+
+def refuse_repeats(key: str, backbones: list[Backbone]) -> None:
+    if len({backbone.identity for backbone in backbones}) < len(backbones):
+        raise UserError(f"`{key}` names one model at one address twice.")

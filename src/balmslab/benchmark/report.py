@@ -1,0 +1,65 @@
+"""The benchmark's part of the report: the verdict, the data, and each setting's leaderboard."""
+
+from collections.abc import Iterator
+
+import matplotlib.pyplot as plt
+import pandas as pd
+
+from balmslab.benchmark import names, published
+from balmslab.benchmark.figures import data, experiments, scores
+from balmslab.benchmark.grid import CELL, SETTING
+from balmslab.benchmark.results import Scores
+from balmslab.display.page import Section
+from balmslab.display.style import png, themed
+
+_MOST_DETAILED = 4  # settings; later ones get only the figure of their errors, or a sweep's report would never end
+
+
+def sections(results: Scores) -> Iterator[Section]:
+    run, params = results.run, results.run.params
+    board = results.leaderboard.assign(name=names.systems(results.leaderboard))
+    settings = [
+        [list(rows.itertuples()) for _, rows in setting.groupby("samples", sort=False)]
+        for _, setting in board.groupby(SETTING, sort=False)
+    ]
+    named = dict.fromkeys(channel for name in params.channels for channel in params.channel_sets.get(name, []))
+    values = {
+        "run": run,
+        "cube": run.cube,
+        "backbones": sorted(board.query("backbone != '' and tokens > 0")["backbone"].unique()),
+        "sections": list(zip(results.verdicts, settings, strict=True)),
+        "absent": [channel for channel in named if channel not in run.cube.channels],
+        "own_metrics": {name: board[name] for name in map(names.function, params.metrics)},
+        "troubles": list(_troubles(results.predictions, board).itertuples()),
+        "shared": list(board.drop_duplicates(CELL).query("shared_seconds > 0 or shared_tokens > 0").itertuples()),
+        "paper": published.comparison(results),
+    }
+    yield Section("benchmark/section.html", values, _figures(results))
+    yield Section("benchmark/appendix.html", values, appendix=True)
+
+
+def _figures(results: Scores) -> dict[str, bytes]:
+    run = results.run
+    drawn = {"coverage": png(data.coverage(run.cube, run.target))} | experiments.FIGURES.draw(results)
+    for setting in range(len(run.cases)):
+        if setting < _MOST_DETAILED:
+            drawn |= scores.FIGURES.draw(results, setting, suffix=f"_{setting + 1}")
+        else:
+            drawn[f"mae_{setting + 1}"] = png(scores.mae(results, setting))
+    for name in run.params.figures:
+        with themed():
+            figure = run.own("figure", name)(results)
+        if figure is not None:
+            drawn[f"own_{names.function(name)}"] = png(figure)
+            plt.close(figure.figure)
+    return drawn
+
+
+def _troubles(predictions: pd.DataFrame, board: pd.DataFrame) -> pd.DataFrame:
+    """How often each system failed or fell back, by reason. A failure's own details stay in predictions.parquet."""
+    predictions = predictions[predictions["failed"] | (predictions["fallback"] != "")]
+    why = ("failed: " + predictions["failure"].str.replace(r"(?s):.*", "", regex=True)).where(
+        predictions["failed"], predictions["fallback"]
+    )
+    troubled = predictions[CELL].assign(why=why).merge(board.drop_duplicates(CELL)[[*CELL, "name"]])
+    return troubled.groupby(["name", "inputs", "why"], sort=False).size().reset_index(name="cases")

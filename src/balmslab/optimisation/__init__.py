@@ -1,0 +1,1 @@
+"""Compiling an agent with DSPy's optimisers."""

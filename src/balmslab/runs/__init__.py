@@ -1,1 +1,0 @@
-"""A run: its params, its grid of cells, its folder, and the work of filling it."""

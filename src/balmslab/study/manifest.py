@@ -1,0 +1,77 @@
+"""The manifest: all that can change a run's numbers. It holds no secret and no participant's data."""
+
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import Any, Literal
+
+from pydantic import BaseModel
+
+from balmslab.backbones import journal
+from balmslab.backbones.spec import Backbone
+from balmslab.data.scale import Scale
+
+FORMAT_VERSION = 1
+
+
+class Data(BaseModel):
+    dataset: str
+    sha256: str
+
+
+class CaseSet(BaseModel):
+    count: int
+    sha256: str
+
+
+class Prompts(BaseModel):
+    """Hashes of each distinct system message, which no case's data enter, and of all that the agent sent."""
+
+    instructions: list[str]
+    sha256: str
+
+
+class RubricUsed(BaseModel):
+    version: int
+    sha256: str
+
+
+class Manifest(BaseModel):
+    """manifest.json. docs/reproducibility.md explains each key.
+
+    ``metrics`` says what each score means. Two runs' scores are equated only where their entries are the same.
+    """
+
+    format_version: int
+    created: str
+    study: Literal["predictions", "support"]
+    simulated: bool
+    params: dict[str, Any]
+    data: Data
+    cases: CaseSet
+    scale: Scale | None = None
+    models: dict[str, str] = {}
+    judges: dict[str, str] = {}
+    decoding: dict[str, dict[str, Any]] = {}
+    prompts: dict[str, Prompts] = {}
+    programs: dict[str, str] = {}
+    sheets: dict[str, str] = {}
+    rubrics: dict[str, RubricUsed] = {}
+    metrics: dict[str, dict[str, Any]] = {}
+    code: dict[str, str] = {}
+    results: str = ""
+    files: list[str] = []
+    commits: dict[str, str]
+    sources: dict[str, str]
+    versions: dict[str, str]
+
+
+def revisions(path: Path, specs: Sequence[Backbone]) -> dict[str, str]:
+    """For each backbone, the revision that answered. The journal never mixes two under one name."""
+    results = (record["result"] for record in journal.read(path)) if specs and path.exists() else ()
+    found = {result["backbone"]: result["revision"] for result in results if result.get("revision")}
+    return {spec.label(specs): found.get(spec.identity, "") for spec in specs}
+
+
+def decoding(spec: Backbone, temperature: float, seeds: Iterable[int]) -> dict[str, Any]:
+    limits = {"max_tokens", "response_format", *(("context", "max_chars") if spec.provider == "embedded" else ())}
+    return {"temperature": temperature, "seeds": list(seeds)} | spec.model_dump(include=limits)

@@ -1,0 +1,5 @@
+"""Studies of support replies: ``from balmslab import support``. See docs/support.md."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
