@@ -18,7 +18,10 @@ def test_computations_agree_with_pandas_and_scipy(seed):
     frame = pd.DataFrame(rng.normal(60, 9, (30, 2)), index=range(1, 31)).mask(rng.random((30, 2)) < 0.2)
     first, second, days = series(*frame[0]), series(*frame[1]), range(5, 21)
     part = frame[0].loc[5:20].dropna()
-    found = [compute(first, days) for compute in (evidence.mean, evidence.median, evidence.total, evidence.spread)]
+    found = [
+        compute(first, days)
+        for compute in (evidence.mean, evidence.median, evidence.total, evidence.standard_deviation)
+    ]
     assert found == pytest.approx([part.mean(), part.median(), part.sum(), part.std()])
     assert evidence.peak(first, days) == Extreme(part.max(), (part.idxmax(),))
     line, trend = linregress(part.index, part), evidence.trend(first, days)
@@ -31,7 +34,14 @@ def test_computations_agree_with_pandas_and_scipy(seed):
 
 def test_nothing_recorded_gives_none_and_never_zero():
     empty = series(None, None, None, None)
-    for compute in (evidence.mean, evidence.total, evidence.spread, evidence.peak, evidence.trend, evidence.shift):
+    for compute in (
+        evidence.mean,
+        evidence.total,
+        evidence.standard_deviation,
+        evidence.peak,
+        evidence.trend,
+        evidence.shift,
+    ):
         assert compute(empty) is None
     assert evidence.value_on(empty, 2) is None
     assert evidence.change(empty, [1], [2]) is None

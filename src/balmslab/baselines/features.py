@@ -19,9 +19,9 @@ def deviations(case: Case) -> NDArray[np.float64]:
     before = past[:, :-1]
     days = (~np.isnan(before)).sum(axis=1, keepdims=True)
     mean = np.nansum(before, axis=1, keepdims=True) / np.maximum(days, 1)
-    spread = np.sqrt(np.nansum((before - mean) ** 2, axis=1, keepdims=True) / np.maximum(days - 1, 1))
-    spread[(days < _MIN_DAYS) | (spread < 1e-9)] = np.nan
-    return np.clip((past[:, -case.lookback :] - mean) / spread, -_LIMIT, _LIMIT)
+    sd = np.sqrt(np.nansum((before - mean) ** 2, axis=1, keepdims=True) / np.maximum(days - 1, 1))
+    sd[(days < _MIN_DAYS) | (sd < 1e-9)] = np.nan
+    return np.clip((past[:, -case.lookback :] - mean) / sd, -_LIMIT, _LIMIT)
 
 
 def sensor_features(case: Case) -> NDArray[np.float64]:

@@ -141,16 +141,16 @@ class Statement:
     """A stretch of text, and the claims that it could be making, the likeliest first.
 
     It is supported if any of its ``meanings`` holds, and faulty if all of them fail. A fault is withheld, as
-    unverifiable, if the statement is not ``sure`` or if one of its far-fetched meanings, the ``doubts``, holds. An
-    ``implied`` statement is reported only when it fails. With no meanings, the text could not be read.
+    unverifiable, if the statement is not ``sure`` or if one of its far-fetched meanings, the ``alternatives``, holds.
+    An ``implied`` statement is reported only when it fails. With no meanings, the text could not be read.
 
-    Most statements hold, so the grammar makes its doubts only on demand: draw them before the next statement.
+    Most statements hold, so the grammar makes alternatives only on demand: draw them before the next statement.
     """
 
     start: int
     end: int
     meanings: tuple[Claim, ...]
-    doubts: Iterable[Claim] = ()
+    alternatives: Iterable[Claim] = ()
     sure: bool = True
     implied: bool = False
     dimension: Dimension | None = None

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 from numpy.random import Generator
 from numpy.typing import NDArray
+from scipy.special import expit
 
 from balmslab.data.build import build_cube
 from balmslab.data.cube import Cube
@@ -24,7 +25,7 @@ SCALES = {
 # An item is centre + slope * (strain + noise), rounded to its scale.
 _ITEMS = {"stress": (3, 0.8), "mood": (3, -0.8), "anxiety": (40, 14), "low_day": (0.1, 0.5)}
 _NOISE = 0.45
-# A channel is its typical value * exp(spread between people + spread between days * (habit mix + own noise)).
+# A channel is its typical value * exp(sd between people + sd between days * (habit mix + own noise)).
 _CHANNELS = {
     "steps": (8000, 0.25, 0.30, {"activity": 1.0}),
     "active_minutes": (40, 0.30, 0.35, {"activity": 0.9}),
@@ -53,13 +54,13 @@ def simulate(*, people: int = 12, days: int = 90, effect: float = 1.0, seed: int
     dates = pd.date_range(START, periods=days)
     shape, weekday = (people, days), dates.day_of_week.to_numpy()
     habits = {
-        name: _drift(rng, shape, 0.3) * 0.9 + _change_point(rng, shape, 0.6) + shift * (weekday >= 5)
+        name: _ar1(rng, shape, 0.3) * 0.9 + _change_point(rng, shape, 0.6) + shift * (weekday >= 5)
         for name, shift in _WEEKEND.items()
     }
     own_strain = (
         rng.normal(0, 0.45, (people, 1))
         + rng.normal(0, 0.12, (people, 7))[:, weekday]
-        + _drift(rng, shape, 0.9) * 0.15
+        + _ar1(rng, shape, 0.9) * 0.15
         + _change_point(rng, shape, 0.3)
     )
     strain = own_strain + effect * sum(weight * _lagged(habits[name], lag) for name, lag, weight in _DRIVERS)
@@ -72,7 +73,7 @@ def simulate(*, people: int = 12, days: int = 90, effect: float = 1.0, seed: int
     for item, (centre, slope) in _ITEMS.items():
         reports[item] = SCALES[item].nearest(centre + slope * (strain + rng.normal(0, _NOISE, shape))).ravel()
         reports[f"best_{item}"] = SCALES[item].nearest(centre + slope * strain).ravel()
-    answered = rng.random(shape) > _chance(-1.9 + 0.5 * strain)  # bad days go unreported more often
+    answered = rng.random(shape) > expit(-1.9 + 0.5 * strain)  # bad days go unreported more often
     reports = reports[answered.ravel()]
 
     notes = Notes()
@@ -100,8 +101,8 @@ def simulate(*, people: int = 12, days: int = 90, effect: float = 1.0, seed: int
 
 def _sensors(rng: Generator, habits: dict[str, Days], felt: Days) -> dict[str, NDArray[np.float64]]:
     people, _ = shape = felt.shape
-    watch_off = rng.random(shape) < _chance(-3.6 - 0.5 * habits["activity"] + 0.3 * felt + _drift(rng, shape, 0.8))
-    phone_off = rng.random(shape) < _chance(-4.6 + 1.8 * _drift(rng, shape, 0.85))
+    watch_off = rng.random(shape) < expit(-3.6 - 0.5 * habits["activity"] + 0.3 * felt + _ar1(rng, shape, 0.8))
+    phone_off = rng.random(shape) < expit(-4.6 + 1.8 * _ar1(rng, shape, 0.85))
     channels = {}
     for name, (typical, between, within, mix) in _CHANNELS.items():
         own_noise = np.sqrt(1 - sum(weight**2 for weight in mix.values())) * rng.normal(size=shape)
@@ -121,27 +122,23 @@ def _slots(rng: Generator, daily: pd.DataFrame) -> pd.DataFrame:
     return slots
 
 
-def _drift(rng: Generator, shape: tuple[int, ...], memory: float) -> Days:
+def _ar1(rng: Generator, shape: tuple[int, ...], correlation: float) -> Days:
     """A stationary first-order autoregression with unit variance."""
     series = rng.normal(size=shape)
     for day in range(1, shape[1]):
-        series[:, day] = memory * series[:, day - 1] + np.sqrt(1 - memory**2) * series[:, day]
+        series[:, day] = correlation * series[:, day - 1] + np.sqrt(1 - correlation**2) * series[:, day]
     return series
 
 
-def _change_point(rng: Generator, shape: tuple[int, ...], spread: float) -> Days:
+def _change_point(rng: Generator, shape: tuple[int, ...], sd: float) -> Days:
     """For half of the people, one lasting shift."""
     people, days = shape
-    size = rng.normal(0, spread, (people, 1)) * (rng.random((people, 1)) < 0.5)
+    size = rng.normal(0, sd, (people, 1)) * (rng.random((people, 1)) < 0.5)
     return size * (np.arange(days) >= rng.integers(days // 4, days - days // 4, (people, 1)))
 
 
 def _lagged(series: Days, lag: int) -> Days:
     return np.pad(series, ((0, 0), (lag, 0)))[:, : series.shape[1]]
-
-
-def _chance(log_odds: Days) -> Days:
-    return 1 / (1 + np.exp(-log_odds))
 
 
 def _minutes(values: Days) -> pd.TimedeltaIndex:

@@ -7,7 +7,7 @@ from typing import Literal
 import numpy as np
 from numpy.typing import NDArray
 
-from balmslab.evidence.summaries import mean, readings, spread
+from balmslab.evidence.summaries import mean, readings, standard_deviation
 from balmslab.evidence.window import Days, Series
 
 _CLEAR = 2.0  # standard errors that a slope needs to count as a trend
@@ -69,7 +69,7 @@ def change(series: Series, before: Days, after: Days) -> Change | None:
 
 def deviation(series: Series, days: Days, baseline: Days) -> float | None:
     """The mean of ``days``, in standard deviations from the baseline's mean. None if the baseline never varies."""
-    moved, unit = change(series, baseline, days), spread(series, baseline)
+    moved, unit = change(series, baseline, days), standard_deviation(series, baseline)
     return moved.difference / unit if moved and unit else None
 
 

@@ -49,7 +49,7 @@ def median(series: Series, days: Days | None = None) -> float | None:
     return statistics.median(values) if values else None
 
 
-def spread(series: Series, days: Days | None = None) -> float | None:
+def standard_deviation(series: Series, days: Days | None = None) -> float | None:
     """The sample standard deviation, which needs two readings."""
     values = readings(series, days).values()
     if len(values) < 2:

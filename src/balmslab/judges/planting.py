@@ -35,7 +35,7 @@ def plant(window: Window, seed: int | str = 0) -> dict[str, str]:
     """
     rng = random.Random(seed)
     sensors = [_as_shown(series) for series in window.channels if series.scale is None]
-    usable = [s for s in sensors if len(evidence.readings(s)) >= _FEWEST_READINGS and evidence.spread(s)]
+    usable = [s for s in sensors if len(evidence.readings(s)) >= _FEWEST_READINGS and evidence.standard_deviation(s)]
     rng.shuffle(usable)
     for first, second in permutations(usable, 2):
         try:
@@ -66,7 +66,7 @@ def _reading(series: Series, rng: random.Random) -> _Sentence:
 def _stretches(series: Series) -> _Sentence:
     """The days before and after the change point."""
     shift = evidence.shift(series)
-    if shift is None or abs(shift.change.difference) < _CLEAR * (evidence.spread(series) or 0.0):
+    if shift is None or abs(shift.change.difference) < _CLEAR * (evidence.standard_deviation(series) or 0.0):
         raise _Unsuitable
     true, turned = (
         f"On average, {_name(series)} ran {way} on days {shift.day} to {len(series)} than on days 1 to {shift.day - 1}."
@@ -142,7 +142,7 @@ def _nearest(deviations: Sequence[float]) -> float:
 
 
 def _deviations(series: Series) -> dict[int, float]:
-    centre, unit = evidence.mean(series) or 0.0, evidence.spread(series) or 1.0
+    centre, unit = evidence.mean(series) or 0.0, evidence.standard_deviation(series) or 1.0
     return {day: (value - centre) / unit for day, value in evidence.readings(series).items()}
 
 

@@ -49,8 +49,8 @@ class Stream:
     @property
     def header(self) -> str:
         """What the prompt says in text, before the stream's vectors."""
-        spread = f"{self.scale:.0f}" if self.scale >= 10 else f"{self.scale:.2g}"
-        return f"{self.label} {number(self.offset)}±{spread}"
+        sd = f"{self.scale:.0f}" if self.scale >= 10 else f"{self.scale:.2g}"
+        return f"{self.label} {number(self.offset)}±{sd}"
 
     @property
     def text(self) -> str:

@@ -34,7 +34,7 @@ def account(case: Case, prior: float, score: float, drivers: Sequence[Driver]) -
             f"A statistical model, which {basis}, predicted a score of {prior:g}.",
             f"The language model, given the facts above, moved the predicted score to {score:g}.",
         ]
-    return told + ["The data are thin, so this estimate is uncertain."] * _thin(case)
+    return told + ["The data are thin, so this estimate is uncertain."] * _is_sparse(case)
 
 
 def _noticeable(case: Case, drivers: Sequence[Driver]) -> list[Driver]:
@@ -48,7 +48,7 @@ def _named(case: Case, driver: Driver) -> str:
     return {"history": "the person's own recent reports", "weekday": "the day of the week", "item": item}[driver.kind]
 
 
-def _thin(case: Case) -> bool:
+def _is_sparse(case: Case) -> bool:
     """Under half of the window's days have any reading, or a history track has only begun."""
     days = case.window.notna().any(axis=1)
     return bool(days.mean() < 0.5 or 0 < len(case.history.labels) < _FEW_REPORTS)

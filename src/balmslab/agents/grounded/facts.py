@@ -81,7 +81,7 @@ def _recent_reports(series: Series) -> Fact | None:
 def _sustained_change(sensors: list[Series]) -> Fact | None:
     """The largest shift of level, if it is at least one standard deviation."""
     shifts = [(series, shift) for series in sensors if (shift := evidence.shift(series, shortest=_SUSTAINED))]
-    sizes = [abs(shift.change.difference) / (evidence.spread(series) or 1) for series, shift in shifts]
+    sizes = [abs(shift.change.difference) / (evidence.standard_deviation(series) or 1) for series, shift in shifts]
     if max(sizes, default=0) < 1:
         return None
     series, shift = shifts[sizes.index(max(sizes))]
@@ -93,10 +93,10 @@ def _sustained_change(sensors: list[Series]) -> Fact | None:
 def _similar_day(sensors: list[Series], reports: list[Series]) -> Fact | None:
     """The earlier day nearest to the latest one over the channels that both have, with its report where it has one."""
     today = max((_latest(series)[0] for series in sensors), default=0)
-    varying = [s for s in sensors if evidence.value_on(s, today) is not None and evidence.spread(s)]
+    varying = [s for s in sensors if evidence.value_on(s, today) is not None and evidence.standard_deviation(s)]
     distances: dict[int, list[float]] = {}
     for series in varying:
-        values, unit = evidence.readings(series), evidence.spread(series) or 1
+        values, unit = evidence.readings(series), evidence.standard_deviation(series) or 1
         for day in values.keys() - {today}:
             distances.setdefault(day, []).append(abs(values[day] - values[today]) / unit)
     days = [day for day, each in distances.items() if len(each) == len(varying)]

@@ -7,8 +7,8 @@ from typing import Literal
 import numpy as np
 from scipy.special import expit
 
-from balmslab.baselines.personal.memories import Array, days_ago
 from balmslab.baselines.personal.sensors import SPANS, recorded_days
+from balmslab.baselines.personal.smoothing import Array, days_ago
 from balmslab.baselines.personal.terms import Terms
 from balmslab.cases.case import Case
 
@@ -35,9 +35,9 @@ class Driver:
 
 def attribute(case: Case, terms: Terms, weights: Array, shifts: Array) -> list[Driver]:
     """The drivers of one case, largest first. ``shifts`` is each channel and span's part in the sensors' column."""
-    odds = terms.values[0] * weights
-    start, end = odds[:, terms.kind == "reference"].sum(axis=1), odds.sum(axis=1)
-    effects = case.scale.step * _worth(start, end) @ odds
+    log_odds = terms.values[0] * weights
+    start, end = log_odds[:, terms.kind == "reference"].sum(axis=1), log_odds.sum(axis=1)
+    effects = case.scale.step * _secant_slope(start, end) @ log_odds
 
     def total(kind: str, name: str = "") -> float:
         return float(effects[(terms.kind == kind) & (terms.name == name)].sum())
@@ -55,7 +55,7 @@ def attribute(case: Case, terms: Terms, weights: Array, shifts: Array) -> list[D
     return sorted((driver for driver in drivers if abs(driver.effect) > _NOTHING), key=lambda one: -abs(one.effect))
 
 
-def _worth(start: Array, end: Array) -> Array:
+def _secant_slope(start: Array, end: Array) -> Array:
     """The probability gained for each unit of log odds, on the straight way from ``start`` to ``end``.
 
     Parts that add up in log odds add up in probability too once multiplied by this (their Aumann-Shapley values).

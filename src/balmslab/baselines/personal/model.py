@@ -6,10 +6,10 @@ import numpy as np
 
 from balmslab.baselines.personal import ordinal
 from balmslab.baselines.personal.drivers import Driver, attribute
-from balmslab.baselines.personal.memories import LONG, MEMORIES, Array
 from balmslab.baselines.personal.reports import Population, Reports, describe_reports
 from balmslab.baselines.personal.sensors import Norms, describe_sensors
 from balmslab.baselines.personal.slopes import fit_slopes
+from balmslab.baselines.personal.smoothing import LONG, SMOOTHERS, Array
 from balmslab.baselines.personal.terms import Terms, terms
 from balmslab.cases.case import Case
 from balmslab.cases.folds import Training
@@ -43,7 +43,7 @@ class Personal(System):
             return
         example, reports = training[0], self._population.read(tables)
         self._items, self._channels = list(example.items), list(example.daily)
-        shifts = np.zeros((len(labels), 1 + MEMORIES))
+        shifts = np.zeros((len(labels), 1 + SMOOTHERS))
         if self._sensors and self._channels:
             shifts = self._fit_sensors(training, used, reports)
         cuts = ordinal.training_cuts(labels, training.scale)
@@ -52,11 +52,11 @@ class Personal(System):
 
     def predict(self, case: Case) -> Prediction:
         columns, weights, _ = self._read(self._aligned(case))
-        chances = ordinal.distribution(columns.values[0] @ weights)
+        probabilities = ordinal.distribution(columns.values[0] @ weights)
         return Prediction(
-            value=float(quantile(chances, 0.5, case.scale)),
-            estimate=float(chances @ case.scale.points),
-            distribution=chances,
+            value=float(quantile(probabilities, 0.5, case.scale)),
+            estimate=float(probabilities @ case.scale.points),
+            distribution=probabilities,
             fallback=self._fallback(case),
         )
 
@@ -71,8 +71,8 @@ class Personal(System):
     def reference(self, case: Case) -> float:
         """Where the drivers start: the estimate for an unknown person on an ordinary day. It is the same in a fold."""
         columns, weights, _ = self._read(self._aligned(case))
-        odds = columns.values[0] @ (weights * (columns.kind == "reference"))
-        return float(ordinal.distribution(odds) @ case.scale.points)
+        log_odds = columns.values[0] @ (weights * (columns.kind == "reference"))
+        return float(ordinal.distribution(log_odds) @ case.scale.points)
 
     def _fit_sensors(self, training: Training, used: slice, reports: Reports) -> Array:
         """Learn the slopes, and give each case's shifts under slopes that were fitted without it.
@@ -101,7 +101,7 @@ class Personal(System):
 
     def _read(self, case: Case) -> tuple[Terms, Array, Array]:
         """The case's terms, their weights, and each channel and span's part in the sensors' present shift."""
-        parts = np.zeros((1 + MEMORIES, 0))
+        parts = np.zeros((1 + SMOOTHERS, 0))
         if self._slopes.any():
             parts = (self._norms.standardise(describe_sensors(case)[None])[0] * self._slopes).sum(axis=1)
         reports, cuts = self._population.read(describe_reports(case)[None]), ordinal.every_cut(case.scale)

@@ -5,7 +5,7 @@ from numpy.typing import NDArray
 from scipy.optimize import minimize
 from scipy.special import expit, log_expit
 
-from balmslab.baselines.personal.memories import Array
+from balmslab.baselines.personal.smoothing import Array
 from balmslab.baselines.personal.terms import Terms
 from balmslab.data.scale import Scale
 
@@ -32,22 +32,22 @@ def fit_weights(terms: Terms, above: NDArray[np.bool_]) -> Array:
     columns, above = terms.values.reshape(above.size, -1), above.ravel()
 
     def loss(weights: Array) -> tuple[float, Array]:
-        odds, moved = columns @ weights, weights - terms.start
-        misfit = -log_expit(np.where(above, odds, -odds)).sum()
-        return misfit + moved @ penalty @ moved / 2, (expit(odds) - above) @ columns + penalty @ moved
+        log_odds, moved = columns @ weights, weights - terms.start
+        log_loss = -log_expit(np.where(above, log_odds, -log_odds)).sum()
+        return log_loss + moved @ penalty @ moved / 2, (expit(log_odds) - above) @ columns + penalty @ moved
 
-    def curvature(weights: Array) -> Array:
-        chance = expit(columns @ weights)
-        scaled = columns * np.sqrt(chance * (1 - chance))[:, None]
+    def hessian(weights: Array) -> Array:
+        probability = expit(columns @ weights)
+        scaled = columns * np.sqrt(probability * (1 - probability))[:, None]
         return scaled.T @ scaled + penalty
 
     options = {"gtol": 0.05, "initial_trust_radius": 10}
-    return minimize(loss, terms.start, jac=True, hess=curvature, method="trust-exact", options=options).x
+    return minimize(loss, terms.start, jac=True, hess=hessian, method="trust-exact", options=options).x
 
 
-def distribution(odds: Array) -> Array:
+def distribution(log_odds: Array) -> Array:
     """The probability of each point, from the log odds of being above each cut.
 
     Sorting mends cuts that cross, and leaves the mean as it was.
     """
-    return np.diff(np.sort(expit(-odds)), prepend=0, append=1)
+    return np.diff(np.sort(expit(-log_odds)), prepend=0, append=1)

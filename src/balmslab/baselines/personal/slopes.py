@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from scipy.special import softmax
 from sklearn.linear_model import lars_path_gram
 
-from balmslab.baselines.personal.memories import Array
+from balmslab.baselines.personal.smoothing import Array
 
 _FOLDS = 5
 _MIN_CASES = 20
@@ -17,7 +17,7 @@ _RIDGES = np.logspace(4.5, 1.5, 7)
 _THRESHOLDS = np.array([5, 4, 3.3, 2.7, 2.2, 1.7])  # about the t statistic that a slope needs to enter each lasso
 # Both count squared error saved on held-out cases, in units of one case's squared error.
 _LEAST_GAIN = 3  # with less from every candidate, the sensors are left out
-_SOFTNESS = 6  # a candidate that saves this much less than another gets 1/e of its weight
+_TEMPERATURE = 6  # a candidate that saves this much less than another gets 1/e of its weight
 
 
 def fit_slopes(sensors: Array, others: Array, labels: Array, people: NDArray[np.object_]) -> tuple[Array, Array]:
@@ -29,17 +29,18 @@ def fit_slopes(sensors: Array, others: Array, labels: Array, people: NDArray[np.
     nothing = np.zeros(sensors.shape[1:]), np.zeros(sensors.shape)
     if len(labels) < _MIN_CASES:
         return nothing
-    fold, labels = _inner_folds(people), _unexplained(labels, others)
-    tried = [_try(np.column_stack([_unexplained(view, others), labels]), fold) for view in sensors.swapaxes(0, 1)]
+    fold, labels = _inner_folds(people), _residuals(labels, others)
+    views = (_residuals(view, others) for view in sensors.swapaxes(0, 1))
+    tried = [_cross_validate(np.column_stack([view, labels]), fold) for view in views]
     slopes, held_out, gains = map(np.array, zip(*tried, strict=True))
     if gains.max() <= _LEAST_GAIN * max(labels.var(), 1e-9):
         return nothing
     noise = max(labels @ labels - gains.max(), 1e-9) / len(labels)
-    trust = softmax(gains / (_SOFTNESS * noise))
-    return np.einsum("vc,vcf->vf", trust, slopes), np.einsum("vc,vkcf->kvf", trust, held_out)[fold]
+    blend = softmax(gains / (_TEMPERATURE * noise))
+    return np.einsum("vc,vcf->vf", blend, slopes), np.einsum("vc,vkcf->kvf", blend, held_out)[fold]
 
 
-def _try(columns: Array, fold: NDArray[np.intp]) -> tuple[Array, Array, Array]:
+def _cross_validate(columns: Array, fold: NDArray[np.intp]) -> tuple[Array, Array, Array]:
     """Each candidate's slopes, its slopes without each fold, and the squared error that those save on that fold.
 
     The last column is the labels. Everything is computed from the folds' cross-products.
@@ -57,14 +58,14 @@ def _candidates(products: Array, cases: int) -> Array:
     values, vectors = np.linalg.eigh(gram)
     ridges = (moments @ vectors / (values + _RIDGES[:, None])) @ vectors.T
     size = np.abs(ridges[-2])  # the lasso is adaptive: it spares a slope that a mild ridge finds large
-    steadied = (gram + np.eye(len(gram))) * np.outer(size, size)  # two channels may be copies of each other
+    ridged = (gram + np.eye(len(gram))) * np.outer(size, size)  # two channels may be copies of each other
     penalties = _THRESHOLDS**2 * noise / cases
-    knots, _, path = lars_path_gram(moments * size, steadied, n_samples=cases, alpha_min=penalties[-1], method="lasso")
+    knots, _, path = lars_path_gram(moments * size, ridged, n_samples=cases, alpha_min=penalties[-1], method="lasso")
     lassos = np.column_stack([np.interp(-penalties, -knots, slope) for slope in path]) * size
     return np.vstack([ridges, lassos])
 
 
-def _unexplained(values: Array, others: Array) -> Array:
+def _residuals(values: Array, others: Array) -> Array:
     others = np.column_stack([others, np.ones(len(others))])
     return values - others @ np.linalg.solve(others.T @ others + np.eye(others.shape[1]), others.T @ values)
 

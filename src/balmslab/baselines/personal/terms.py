@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import logit
 
-from balmslab.baselines.personal.memories import MEDIUM, MEMORIES, OWN, Array
 from balmslab.baselines.personal.reports import Population, Reports
+from balmslab.baselines.personal.smoothing import MEDIUM, OWN_SHARE, SMOOTHERS, Array
 
 # The weights of a person's own figures are drawn towards adding up to the weight of the population's. Otherwise a
 # few training people who happen to be alike would teach the model that nobody differs from them.
@@ -40,17 +40,17 @@ class _Block(NamedTuple):
 
 
 def terms(population: Population, reports: Reports, items: list[str], shifts: Array, cuts: Array) -> Terms:
-    """``shifts`` is what the sensors add to the label: now, then on the days of the reports in each memory."""
-    steady, own_odds = reports.steadiness[:, None, None], population.own_odds(reports, cuts)
+    """``shifts`` is what the sensors add to the label: now, then on the days of the reports in each smoother."""
+    steady, own_log_odds = reports.steadiness[:, None, None], population.own_log_odds(reports, cuts)
     distance = ((population.mean - cuts) / population.unit)[None, :, None]
     now, answers = shifts[:, None, :1], reports.items.T[:, :, None, None]
     blocks = [
         _Block("reference", logit(population.above(cuts))[None, :, None], penalty=1, start=1, tie=-_LOGITS),
         _Block("reference", distance, penalty=1, tie=-1),
         _Block("reference", np.ones((1, 1, 1)), penalty=1),
-        _Block("history", own_odds, penalty=4, start=np.eye(MEMORIES)[MEDIUM], tie=_LOGITS * OWN),
+        _Block("history", own_log_odds, penalty=4, start=np.eye(SMOOTHERS)[MEDIUM], tie=_LOGITS * OWN_SHARE),
         # A bad report after a bad night says less about the person than one after a good night.
-        _Block("history", (reports.levels - shifts[:, 1:])[:, None], penalty=0.5, tie=OWN),
+        _Block("history", (reports.levels - shifts[:, 1:])[:, None], penalty=0.5, tie=OWN_SHARE),
         _Block("history", steady * reports.levels[:, None], penalty=20),
         _Block("history", steady * distance, penalty=2),
         _Block("history", reports.item_levels[:, None], penalty=10),

@@ -79,7 +79,7 @@ class Context:
         self.sentence_figures = [phrase for phrase in phrases if "number" in phrase.tags and "size" not in phrase.tags]
         if self.discussed:
             self.subject_is_contested = not all(map(self.discussed[-1].meets, self.discussed))
-        if _opens_with_strange_label(phrases):
+        if _opens_with_unknown_label(phrases):
             self.subjects = ()
         self.excepted, self.discussed = None, ()
         self.weekly = "week" in " ".join([phrase.text for phrase in phrases])
@@ -173,6 +173,6 @@ class Context:
         return low / value if amount.unit or high < 1000 else min(low / value, _FAR - 1 if value >= 100 else low)
 
 
-def _opens_with_strange_label(phrases: list[Phrase]) -> bool:
+def _opens_with_unknown_label(phrases: list[Phrase]) -> bool:
     """True of "PVT: 310 ms", which is about something new even though the grammar cannot tell what."""
     return len(phrases) > 2 and phrases[0].has("word") and phrases[1].text == ":"

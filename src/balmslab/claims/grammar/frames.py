@@ -76,7 +76,7 @@ class Frame:
     def say(
         self,
         meanings: Meanings,
-        doubts: Meanings = lambda name: (),
+        alternatives: Meanings = lambda name: (),
         *,
         amount: Amount | None = None,
         level: bool = True,
@@ -88,8 +88,8 @@ class Frame:
         """A statement about whichever channels fit the subject and the ``amount``, a ``level`` or a change's size."""
         names = self._channels(amount, level)
 
-        def far_fetched() -> Iterator[Claim]:
-            yield from (claim for name in names for claim in doubts(name))
+        def lazy_alternatives() -> Iterator[Claim]:
+            yield from (claim for name in names for claim in alternatives(name))
             if amount and level:
                 yield from (
                     c for name in self._rivals(amount, names) for c in meanings(name) if not isinstance(c, Count)
@@ -103,7 +103,7 @@ class Frame:
             sure = True  # whatever the figure says, it is about a channel that is not there
         claims = tuple(claim for name in names for claim in meanings(name))
         start, end = span or (self.start, self.end)
-        return Statement(start, end, claims, far_fetched(), sure and self.sure, implied, dimension)
+        return Statement(start, end, claims, lazy_alternatives(), sure and self.sure, implied, dimension)
 
     def _channels(self, amount: Amount | None, level: bool) -> list[str]:
         context, subject = self.context, self.subject
@@ -197,6 +197,6 @@ def _points_back(clause: Clause, context: Context) -> bool:
 
 
 def _has_own_subject(clause: Clause) -> bool:
-    """Whether a strange word stands where the subject would, as in "the risk is rising"."""
+    """Whether an unknown word stands where the subject would, as in "the risk is rising"."""
     cue = clause.find("number", "flat", *MOVES, *COMPARISONS, *EXTREMES, *LEVELS)
     return any(phrase.has("word") for phrase in clause.phrases[: (clause.phrases.index(cue) if cue else 0) + 2])

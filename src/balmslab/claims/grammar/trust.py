@@ -8,11 +8,11 @@ from balmslab.claims.lexicon import particles
 
 
 def is_understood(clause: Clause, parts: list[Side], *, dated: bool, borrowed: bool) -> bool:
-    """The more a clause pins down, the more strange words may pass."""
-    strange = [index for index, phrase in enumerate(clause.phrases) if phrase.has("word")]
-    if clause.has("derived") or _is_tangled(parts) or any(_matters(clause, index) for index in strange):
+    """The more a clause pins down, the more unknown words may pass."""
+    unknown = [index for index, phrase in enumerate(clause.phrases) if phrase.has("word")]
+    if clause.has("derived") or _is_tangled(parts) or any(_matters(clause, index) for index in unknown):
         return False
-    count = sum(not clause.phrases[index].text.endswith("ly") for index in strange)
+    count = sum(not clause.phrases[index].text.endswith("ly") for index in unknown)
     if not count:
         return True
     if borrowed:
@@ -76,7 +76,7 @@ def _is_tangled(parts: list[Side]) -> bool:
 
 
 def _matters(clause: Clause, index: int) -> bool:
-    """Whether a strange word may be a figure's unit or sign, an unknown time, or the noun of "the best predictor"."""
+    """Whether an unknown word may be a figure's unit or sign, an unknown time, or the noun of "the best predictor"."""
     phrases = clause.phrases
     word, previous = phrases[index].text, near(phrases, index, -1)
     if word == "between":

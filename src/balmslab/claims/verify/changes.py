@@ -96,14 +96,14 @@ def _judge(claim: Change, moves: list[evidence.Change], fact: str, series: Serie
         return Outcome("wrong_direction", f"{fact}: {true}, not {_COMPARED[claim.direction]}", true=moved.difference)
     if claim.size:
         return _size(claim, moves, fact, series)
-    spread, level = evidence.spread(series) or 0, max(abs(moved.before), abs(moved.after))
+    sd, level = evidence.standard_deviation(series) or 0, max(abs(moved.before), abs(moved.after))
     gap = abs(moved.difference)
-    negligible = gap <= _NEGLIGIBLE * spread and gap <= _NEGLIGIBLE_SHARE * level
-    clear = gap >= _CLEAR * spread or gap >= _LARGE_SHARE * level
+    negligible = gap <= _NEGLIGIBLE * sd and gap <= _NEGLIGIBLE_SHARE * level
+    clear = gap >= _CLEAR * sd or gap >= _LARGE_SHARE * level
     if claim.direction == 0:
-        if gap <= _CLEAR * spread or gap <= 2 * _NEGLIGIBLE_SHARE * level:
+        if gap <= _CLEAR * sd or gap <= 2 * _NEGLIGIBLE_SHARE * level:
             return Outcome("supported", fact, true=moved.difference)
-        differs = gap >= spread and gap >= _LARGE_SHARE * level
+        differs = gap >= sd and gap >= _LARGE_SHARE * level
         return (
             Outcome("wrong_direction", f"{fact}, which is a clear change", true=moved.difference)
             if differs
@@ -133,8 +133,8 @@ def _size(claim: Change, moves: list[evidence.Change], fact: str, series: Series
             sizes += [abs(move.difference) for move in moves if series.unit == "%"]
         case "sd":
             baseline = claim.before if len(claim.before) > 2 else None
-            spread, count = evidence.spread(series, baseline), len(evidence.readings(series, baseline))
-            units = (spread, spread * (1 - 1 / count) ** 0.5) if spread else ()  # it may divide by n
+            sd, count = evidence.standard_deviation(series, baseline), len(evidence.readings(series, baseline))
+            units = (sd, sd * (1 - 1 / count) ** 0.5) if sd else ()  # it may divide by n
             sizes = [abs(move.difference) / unit for move in moves for unit in units]
         case _:
             sizes = [abs(move.difference) for move in moves]

@@ -29,7 +29,7 @@ _STATISTICS: dict[str, tuple[str, Callable[[Series, Days], float | None]]] = {
     "total": ("total", evidence.total),
     "median": ("median", evidence.median),
     "mode": ("commonest value", _mode),
-    "spread": ("standard deviation", evidence.spread),
+    "spread": ("standard deviation", evidence.standard_deviation),
     "slope": ("change a day", _slope),
     "width": ("range", _width),
 }

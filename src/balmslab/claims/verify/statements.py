@@ -61,7 +61,7 @@ def _finding(statement: Statement, window: Window, test: _Test) -> Finding:
             break
     else:
         claim, outcome = tested[0]
-        if outcome.verdict in FAULTS and _is_in_doubt(statement, [found for _, found in tested], test):
+        if outcome.verdict in FAULTS and _is_ambiguous(statement, [found for _, found in tested], test):
             outcome = unverifiable(f"can be read in more than one way; on the likeliest, {outcome.reason}")
     channels = (
         (claim.channel, claim.other)
@@ -85,10 +85,12 @@ def _finding(statement: Statement, window: Window, test: _Test) -> Finding:
     )
 
 
-def _is_in_doubt(statement: Statement, outcomes: list[Outcome], test: _Test) -> bool:
+def _is_ambiguous(statement: Statement, outcomes: list[Outcome], test: _Test) -> bool:
     """An outcome with a true figure is a near miss; one without could not be computed, and excuses nothing."""
     near_miss = any(outcome.verdict == "unverifiable" and outcome.true is not None for outcome in outcomes)
-    return near_miss or not statement.sure or any(test(claim).verdict == "supported" for claim in statement.doubts)
+    return (
+        near_miss or not statement.sure or any(test(claim).verdict == "supported" for claim in statement.alternatives)
+    )
 
 
 def _test(claim: Claim, window: Window, channels: dict[str, Series]) -> Outcome:

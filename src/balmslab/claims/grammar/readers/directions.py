@@ -51,14 +51,14 @@ def direction(comparison: Comparison) -> Statement:
             yield from (Change(name, after, before, 0) for before, after in comparison.named if _is_paired(comparison))
             yield from (Trend(name, span, 0) for span in _spans(comparison))
 
-    def doubts(name: str) -> Iterator[Claim]:
+    def alternatives(name: str) -> Iterator[Claim]:
         """An undated "fell" may be about the last few days."""
         way = frame.direction(name, _CUES)
         if way and len(days) > 4 and not (comparison.finish or _is_stepwise(frame) or frame.has("no", "gradual")):
             yield from (Change(name, days[-count:], days[:-count], way, emphasis=1) for count in (3, 1))
 
-    sure = (placed or _is_moving(frame)) if frame.is_absent else not _is_hazy(frame, placed=placed)
-    return frame.say(meanings, doubts, sure=sure, dimension="C4" if frame.has("lagged") else None)
+    sure = (placed or _is_moving(frame)) if frame.is_absent else not _is_vague(frame, placed=placed)
+    return frame.say(meanings, alternatives, sure=sure, dimension="C4" if frame.has("lagged") else None)
 
 
 def _moves(comparison: Comparison, name: str, way: int) -> Iterator[Claim]:
@@ -133,7 +133,7 @@ def _is_moving(frame: Frame) -> bool:
     return frame.has(*MOVES, "gradual", "flat", "change") or _is_stepwise(frame)
 
 
-def _is_hazy(frame: Frame, *, placed: bool) -> bool:
+def _is_vague(frame: Frame, *, placed: bool) -> bool:
     """Whether the words may be about moments that they do not name: "dipped", "sometimes fell", "had risen"."""
     occasional = frame.has("sometimes") and not frame.has("gradual", *COMPARISONS)
     loosely_counted = frame.has("tally") and not _is_stepwise(frame) and not frame.side("than")

@@ -85,7 +85,7 @@ def _read_in_scene(frame: Frame) -> list[Statement]:
     return [
         replace(found, meanings=found.meanings + other.meanings)
         if frame.has("number") and found.meanings
-        else replace(found, doubts=chain(found.doubts, other.meanings))
+        else replace(found, alternatives=chain(found.alternatives, other.meanings))
         for found, other in zip(statements, placed, strict=True)
     ]
 

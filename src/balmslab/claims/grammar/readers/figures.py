@@ -49,11 +49,11 @@ class Figure:
 
         return frame.say(
             meanings,
-            lambda name: self._doubts(name, guessed=guessed),
+            lambda name: self._alternatives(name, guessed=guessed),
             amount=amount,
             level=not (side.has("spread", "range") and amount.is_point),
             span=extent,
-            sure=not self._is_hazy(guessed=guessed),
+            sure=not self._is_vague(guessed=guessed),
             dimension="C4" if side.has("lagged") else None,
         )
 
@@ -173,7 +173,7 @@ class Figure:
         else:
             yield from (Count(name, days, amount, "all"), Value(name, days, amount, "mean"))
 
-    def _is_hazy(self, *, guessed: bool) -> bool:
+    def _is_vague(self, *, guessed: bool) -> bool:
         """Whether the figure may be about something beyond the window: a baseline, a norm or an unnamed past."""
         side, time = self.side, self.time
         if (time is None or guessed) and self.frame.has("past"):
@@ -188,7 +188,7 @@ class Figure:
             return side.has("mean") and side.role != "than"  # a mean is not of one day
         return time.kind == "usual" or side.has("norm", "among")
 
-    def _doubts(self, name: str, *, guessed: bool) -> Iterator[Claim]:
+    def _alternatives(self, name: str, *, guessed: bool) -> Iterator[Claim]:
         """What the figure says if the grammar has misread the sentence."""
         frame, time, amount = self.frame, self.time, self.amount
         days = (time or frame.context.whole).days

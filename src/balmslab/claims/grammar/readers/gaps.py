@@ -25,11 +25,11 @@ def gaps(clause: Clause, context: Context, *, sure: bool) -> Iterator[Statement]
     time = next(iter(clause.whens), context.time if shares_time else None) or context.whole
     missing, counted = _says_missing(clause), clause.has("tally")
     subjects = clause.subjects or (context.subjects if context.subject_is_near and not clause.has("everything") else ())
-    strange = sum(phrase.has("word") for phrase in clause.phrases)
+    unknown = sum(phrase.has("word") for phrase in clause.phrases)
     understood = (
-        clause.has("missing") and (bool(subjects) or clause.has("record", "tally") or not strange)
-    ) or strange <= bool(subjects) + (time.is_definite and not clause.has("missing"))
-    sure = sure and understood and not clause.has("usually") and (missing or counted or not strange)
+        clause.has("missing") and (bool(subjects) or clause.has("record", "tally") or not unknown)
+    ) or unknown <= bool(subjects) + (time.is_definite and not clause.has("missing"))
+    sure = sure and understood and not clause.has("usually") and (missing or counted or not unknown)
     sure = sure and (missing or bool(subjects) or not counted or clause.has("share") or time.kind == "whole")
     extent = clause.phrases[0].start, clause.phrases[-1].end
 

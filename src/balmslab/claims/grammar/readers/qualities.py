@@ -40,7 +40,7 @@ def wording(frame: Frame) -> Iterator[Statement]:
         if (direction := _leaning(frame, name)) and amounts[0].is_point and _is_rated(frame, name):
             yield Wording(name, frame.time.days if frame.time else (), direction, amounts[0])
 
-    yield replace(frame.say(meanings, amount=amounts[0], implied=True), sure=True, doubts=())
+    yield replace(frame.say(meanings, amount=amounts[0], implied=True), sure=True, alternatives=())
 
 
 def nothing(frame: Frame) -> Iterator[Statement]:

@@ -38,13 +38,13 @@ def size(comparison: Comparison, amount: Amount) -> Statement:
     placed = comparison.start or comparison.finish or ends or comparison.remembered
     attributive = not (placed or frame.has(*MOVES, "change") or amount.unit == "ratio")  # "20 extra minutes helps"
     weighs = frame.has("signed") and not (placed or amount.unit)  # "poor sleep (-1)"
-    hazy = attributive or weighs or (comparison.finish is not None and comparison.finish.kind == "usual")
+    vague = attributive or weighs or (comparison.finish is not None and comparison.finish.kind == "usual")
     return frame.say(
         meanings,
-        lambda name: _doubts(comparison, name, amount, ends),
+        lambda name: _alternatives(comparison, name, amount, ends),
         amount=amount,
         level=False,
-        sure=directed and not (comparison.is_foreign or unanchored or hazy or frame.has("usually")),
+        sure=directed and not (comparison.is_foreign or unanchored or vague or frame.has("usually")),
         dimension="C3",
     )
 
@@ -63,7 +63,9 @@ def _compared(comparison: Comparison) -> tuple[Options, tuple[Amount, Amount] | 
     return [*pair.options, *comparison.named, *comparison.spanned], None
 
 
-def _doubts(comparison: Comparison, name: str, amount: Amount, ends: tuple[Amount, Amount] | None) -> Iterator[Claim]:
+def _alternatives(
+    comparison: Comparison, name: str, amount: Amount, ends: tuple[Amount, Amount] | None
+) -> Iterator[Claim]:
     frame, finish, days = comparison.frame, comparison.finish, comparison.days
     if amount.unit not in ("ratio", "sd") and not frame.has("by", *COMPARISONS):  # "racked up 110" is a level
         yield from (Value(name, option, amount, "mean") for option in (finish or frame.context.whole).options)
