@@ -59,7 +59,7 @@ class Amount:
 
     def _around(self, stated: float) -> tuple[float, float]:
         """The lowest and highest values that a figure can stand for."""
-        size, hedge = abs(stated), _HEDGE * self.hedged
+        size, hedge = abs(stated), _HEDGE if self.hedged else 0
         # The zeros of "8,400" show no precision. Those of "8,000" may come of cutting to hundreds, but no further.
         zeros = next((unit for unit in (1000, 100, 10) if size % unit == 0), 0) if size >= 1000 else 0
         rounding = max(self.step, zeros) / 2

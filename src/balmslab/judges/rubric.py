@@ -171,4 +171,5 @@ def _explained(error: Any, content: Any) -> str:
         listed = isinstance(content, list) and isinstance(step, int) and step < len(content)
         content = content[step] if listed else content.get(step) if isinstance(content, dict) else None
         place.append(str(content.get("name", step) if listed and isinstance(content, dict) else step))
-    return f"{' at ' * bool(place)}{'.'.join(place)}: {problem[0].lower()}{problem[1:]}"
+    where = f" at {'.'.join(place)}" if place else ""
+    return f"{where}: {problem[0].lower()}{problem[1:]}"

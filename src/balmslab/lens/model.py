@@ -107,7 +107,7 @@ class LensModel(nn.Module):
         """The tokens that come before and after every prompt."""
         tokenizer = self.tokenizer
         if not (chat and tokenizer.chat_template):
-            return [tokenizer.bos_token_id] * (tokenizer.bos_token_id is not None), self._ids("\n")
+            return [] if tokenizer.bos_token_id is None else [tokenizer.bos_token_id], self._ids("\n")
         turn = [{"role": "user", "content": _MARK}]
         before, _, after = tokenizer.apply_chat_template(turn, tokenize=False, add_generation_prompt=True).partition(
             _MARK

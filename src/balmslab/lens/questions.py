@@ -36,7 +36,7 @@ def _peak(series: evidence.Series, unit: str) -> str | None:
 
 def _gap(series: evidence.Series, unit: str) -> str | None:
     missing = len(evidence.missing_days(series))
-    return f"had {missing or 'no'} missing {unit}{'s' * (missing != 1)}"
+    return f"had {missing or 'no'} missing {unit}{'' if missing == 1 else 's'}"
 
 
 TOPICS: dict[str, tuple[str, Callable[[evidence.Series, str], str | None]]] = {

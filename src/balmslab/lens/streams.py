@@ -79,7 +79,7 @@ class Prompt:
         """Text, with each stream where its vectors go."""
         parts: list[str | Stream] = []
         for stream in self.streams:
-            parts += ["\n" * bool(parts) + stream.header, stream]
+            parts += [f"\n{stream.header}" if parts else stream.header, stream]
         lead = "\n" if parts else "Nothing was recorded.\n"
         return [*parts, lead + "\n".join(filter(None, [self.context, self.question]))]
 

@@ -66,7 +66,7 @@ def _batch(
 ) -> tuple[str, list[Prompt], list[str]]:
     """A step's pairs depend on the seed and the step alone. They are of one kind, and so need little padding."""
     rng = np.random.default_rng([recipe.seed, step])
-    shares = np.array([share * bool(pools[kind]) for kind, share in mix.items()])
+    shares = np.array([share if pools[kind] else 0.0 for kind, share in mix.items()])
     kind = list(mix)[rng.choice(len(mix), p=shares / shares.sum())]
     pairs = [pools[kind][index] for index in rng.integers(len(pools[kind]), size=recipe.batch)]
     blind = (rng.random(len(pairs)) < _WITHOUT_SENSORS) & (kind != "alignment")

@@ -34,7 +34,7 @@ def account(case: Case, prior: float, score: float, drivers: Sequence[Driver]) -
             f"A statistical model, which {basis}, predicted a score of {prior:g}.",
             f"The language model, given the facts above, moved the predicted score to {score:g}.",
         ]
-    return told + ["The data are thin, so this estimate is uncertain."] * _is_sparse(case)
+    return [*told, "The data are thin, so this estimate is uncertain."] if _is_sparse(case) else told
 
 
 def _noticeable(case: Case, drivers: Sequence[Driver]) -> list[Driver]:

@@ -105,7 +105,7 @@ def _similar_day(sensors: list[Series], reports: list[Series]) -> Fact | None:
         return None
     day = min(days, key=lambda each: (sum(distances[each]), -each))
     told = [(s, value) for s in (varying[0], *reports[:1]) if (value := evidence.value_on(s, day)) is not None]
-    readings = (f"{'reported ' * bool(s.scale)}{s.label.lower()} stood at {_amount(s, value)}" for s, value in told)
+    readings = (f"{_name(series)} stood at {_amount(series, value)}" for series, value in told)
     return Fact(f"On day {day}, a similar day, {' and '.join(readings)}.", varying[0].name)
 
 
@@ -116,6 +116,10 @@ def _longest_gap(sensors: list[Series]) -> Fact | None:
         return None
     gap, series = max(gaps, key=lambda pair: (len(pair[0]), pair[0].stop))
     return Fact(f"{series.label} data are missing on {_span(gap)}.", series.name)
+
+
+def _name(series: Series) -> str:
+    return f"reported {series.label.lower()}" if series.scale else series.label.lower()
 
 
 def _latest(series: Series) -> tuple[int]:

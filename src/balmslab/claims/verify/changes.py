@@ -228,7 +228,7 @@ def link(claim: Link, series: Series, other: Series) -> Outcome:
     r = evidence.correlation(series, other, claim.delay, claim.days)
     if r is None:
         return unverifiable(f"{series.label} and {other.label} have too few days in common, or never vary")
-    later = f" {claim.delay} day{'s' * (claim.delay != 1)} later" if claim.delay else ""
+    later = f" {claim.delay} {'day' if claim.delay == 1 else 'days'} later" if claim.delay else ""
     fact = f"the correlation of {series.label} with {other.label}{later} is {r:.2f}"
     toward = abs(r) if claim.direction is None else claim.direction * r
     if toward < _WEAK_LINK and not (claim.amount and claim.amount.holds(toward)):
