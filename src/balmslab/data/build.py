@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Mapping
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -98,17 +97,13 @@ def _calendar(frames: list[pd.DataFrame], notes: Notes) -> pd.DatetimeIndex:
         for strays in (distinct[:after], distinct[after:]):
             if len(strays) <= 3 < len(distinct) - len(strays):
                 listed = ", ".join(strays.dt.strftime("%Y-%m-%d"))
-                notes.add(
-                    "warning", "dates", f"{listed}: half a year or more from the rest. Is a year mistyped?", len(strays)
-                )
+                why = f"{listed}: half a year or more from the rest. Is a year mistyped?"
+                notes.add("warning", "dates", why, len(strays))
     return pd.date_range(first.normalize(), last.normalize(), unit="ns")
 
 
 def _sensors(
-    frame: pd.DataFrame,
-    axes: Mapping[str, pd.Index],
-    vocabulary: Mapping[str, Channel],
-    known_at: Mapping[str, str],
+    frame: pd.DataFrame, axes: Mapping[str, pd.Index], vocabulary: Mapping[str, Channel], known_at: Mapping[str, str]
 ) -> xr.Dataset:
     keys = frame[list(axes)].astype({"participant": str, "date": "datetime64[ns]"})
     at = tuple(index.get_indexer(keys[axis]) for axis, index in axes.items())
@@ -134,14 +129,10 @@ def _sensors(
 def _reports(frame: pd.DataFrame, scales: Mapping[str, Scale]) -> xr.Dataset:
     types = {"participant": str, "date": "datetime64[ns]", "time": "datetime64[ns]"}
     frame = frame.assign(time=frame.get("time", pd.NaT)).astype(types).sort_values(list(types), kind="stable")
-    items: dict[str, Any] = {
-        item: (
-            "report",
-            frame[item].to_numpy(float, na_value=np.nan),
-            {"long_name": item.replace("_", " "), **scale.model_dump(exclude_none=True)},
-        )
-        for item, scale in scales.items()
-    }
+    items = {}
+    for item, scale in scales.items():
+        attrs = {"long_name": item.replace("_", " "), **scale.model_dump(exclude_none=True)}
+        items[item] = ("report", frame[item].to_numpy(float, na_value=np.nan), attrs)
     return xr.Dataset(items, coords={name: ("report", frame[name].to_numpy()) for name in types})
 
 

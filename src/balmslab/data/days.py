@@ -5,6 +5,9 @@ from collections.abc import Mapping, Sequence
 import pandas as pd
 
 NOON = pd.Timedelta(hours=12)
+DAY = ["participant", "date"]
+Columns = pd.DataFrame | pd.Series
+Frames = tuple[pd.DataFrame, pd.DataFrame]  # by date, and by date and slot
 
 
 def half_hour(times: pd.Series) -> pd.Series:
@@ -15,6 +18,12 @@ def half_hour(times: pd.Series) -> pd.Series:
 def stacked(frames: Mapping[str, pd.DataFrame]) -> pd.DataFrame:
     """One frame from each participant's own, with the index as columns."""
     return pd.concat(frames, names=["participant"]).reset_index()
+
+
+def side_by_side(days: Sequence[Columns | None], slots: Sequence[Columns]) -> Frames:
+    """One person's two frames, from the columns that each of their files gives."""
+    daily = pd.concat([pd.DataFrame(index=pd.DatetimeIndex([])), *days], axis=1, sort=True).rename_axis("date")
+    return daily, pd.concat(slots, axis=1, sort=True).rename_axis(["date", "slot"]) if slots else pd.DataFrame()
 
 
 def join_reports(frames: Sequence[pd.DataFrame], keys: list[str]) -> pd.DataFrame:

@@ -18,7 +18,7 @@ import pyarrow as pa
 from balmslab.data.build import build_cube
 from balmslab.data.channels import Channel
 from balmslab.data.cube import Cube
-from balmslab.data.days import join_reports
+from balmslab.data.days import DAY, join_reports
 from balmslab.data.notes import Notes
 from balmslab.data.raw.cells import key
 from balmslab.data.raw.folders import File, Folder, open_folder
@@ -231,14 +231,13 @@ def _diaries(root: Folder, target: str, source: Source, notes: Notes) -> pd.Data
             for item, (column, scale) in ITEMS.items()
             if column in sheet or item == target
         }
-        parts.append(
-            pd.DataFrame({"participant": sheet.ids("userid"), "date": time.dt.normalize(), "time": time, **answers})
-        )
+        keys = {"participant": sheet.ids("userid"), "date": time.dt.normalize(), "time": time}
+        parts.append(pd.DataFrame(keys | answers))
     if len(sites) > 1:
         listed = ", ".join(sorted(sites))
         raise UserError(f"{source.data} holds several sites ({listed}), whose user ids overlap. Set `data` to one.")
     prompts = pd.concat(parts)
-    reports = join_reports([prompts], ["participant", "date", "time"])
+    reports = join_reports([prompts], [*DAY, "time"])
     notes.add("dropped", "diary prompts", f"no answer to any of {', '.join(ITEMS)}", len(prompts) - len(reports))
     if reports.empty:
         raise UserError(f"{files[0]} holds no answers.")

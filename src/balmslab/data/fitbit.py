@@ -1,16 +1,17 @@
 """Fitbit's account export: one function a kind of file, each giving a frame on the local clock."""
 
 import json
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import pandas as pd
 
 from balmslab.data.channels import Channel
+from balmslab.data.days import Frames, side_by_side
 from balmslab.data.notes import Notes
-from balmslab.data.raw.folders import File, Folder
-from balmslab.data.raw.sheets import Sheet, read_sheet
+from balmslab.data.raw.folders import Folder
+from balmslab.data.raw.sheets import Sheet, optional_file, read_sheet
 from balmslab.data.source import Source
 from balmslab.errors import UserError
 
@@ -45,65 +46,41 @@ _STREAMS = [
 ]
 
 
-@contextmanager
-def _reading(file: File) -> Iterator[None]:
-    """Turn whatever goes wrong while ``file`` is parsed into one message that names it."""
+def read_export(folder: Folder, zone: str, source: Source, notes: Notes) -> Frames:
+    """One person's daily frame (by date) and half-hourly frame (by date and slot). Any file may be absent."""
+    read = partial(_read_json, folder, notes)
+    days = [read(f"{name}.json", partial(_activity, name)) for name in _ACTIVITY]
+    days.append(read("resting_heart_rate.json", _resting_heart_rate))
+    days.append(read("time_in_heart_rate_zones.json", _heart_rate_zones))
+    days.append(read("sleep.json", _sleep))
+    if scores := optional_file(folder, "sleep_score.csv", notes):
+        days.append(_sleep_score(read_sheet(scores, source, notes, ["timestamp"]).dated("timestamp")))
+    days.append(read("exercise.json", partial(_exercise, zone)))
+    slots = []
+    for name, channel, how, factor in _STREAMS:
+        if (stream := read(name, partial(_stream, zone))) is not None:
+            stream, date = stream.rename(channel) * factor, stream.index.normalize()
+            days.append(stream.groupby(date).agg(how))
+            slots.append(stream.groupby([date, stream.index.hour * 2 + stream.index.minute // 30]).agg(how))
+    return _without_unworn_days(*side_by_side(days, slots), notes)
+
+
+def _read_json(folder: Folder, notes: Notes, name: str, parse: Callable[[list[dict], Notes], Any]) -> Any:
+    """A file's records, parsed, or None if it has none. Whatever goes wrong becomes one message that names it."""
+    file = optional_file(folder, name, notes)
+    if file is None:
+        return None
     try:
-        yield
+        with file.open() as stream:
+            records = json.load(stream)
+        return parse(records, notes) if records else None
     except KeyError as error:
         raise UserError(f"{file} has no {error} field.") from error
     except (ValueError, TypeError, AttributeError) as error:
         raise UserError(f"Cannot read {file}: {str(error).partition(' You might')[0]}") from error
 
 
-def read_export(folder: Folder, zone: str, source: Source, notes: Notes) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """One person's daily frame (by date) and half-hourly frame (by date and slot). Any file may be absent."""
-    days: list[pd.DataFrame | pd.Series] = [pd.DataFrame(index=pd.DatetimeIndex([]))]
-    slots = []
-
-    def present(name: str) -> File | None:
-        stem, suffix = name.split(".")
-        file = folder.find(stem, (".json",)) if suffix == "json" else folder.find(stem)
-        if file is None:
-            notes.add("missing", f"{name} files", "not in the data; those channels stay missing for the person")
-        return file
-
-    def records(name: str) -> Iterator[Any]:
-        if file := present(name):
-            with _reading(file), file.open() as stream:
-                content = json.load(stream)
-            if content:
-                yield file, content
-
-    for name in _ACTIVITY:
-        for file, content in records(f"{name}.json"):
-            with _reading(file):
-                days.append(_by_day(content, [float(record["value"]) for record in content], notes).rename(name))
-    for name, parse in _DAILY_FILES.items():
-        for file, content in records(name):
-            with _reading(file):
-                days.append(parse(content, notes))
-    if scores := present("sleep_score.csv"):
-        days.append(_sleep_score(read_sheet(scores, source, notes, ["timestamp"]).dated("timestamp")))
-    for file, content in records("exercise.json"):
-        with _reading(file):
-            days.append(_exercise(content, zone, notes))
-    for name, channel, how, factor in _STREAMS:
-        for file, content in records(name):
-            with _reading(file):
-                stream = _stream(content, zone, notes).rename(channel) * factor
-            date = stream.index.normalize()
-            days.append(stream.groupby(date).agg(how))
-            slots.append(stream.groupby([date, stream.index.hour * 2 + stream.index.minute // 30]).agg(how))
-
-    daily = pd.concat(days, axis=1, sort=True).rename_axis("date")
-    intraday = pd.concat(slots, axis=1, sort=True).rename_axis(["date", "slot"]) if slots else pd.DataFrame()
-    return _without_unworn_days(daily, intraday, notes)
-
-
-def _without_unworn_days(
-    daily: pd.DataFrame, intraday: pd.DataFrame, notes: Notes
-) -> tuple[pd.DataFrame, pd.DataFrame]:
+def _without_unworn_days(daily: pd.DataFrame, intraday: pd.DataFrame, notes: Notes) -> Frames:
     """Fitbit reports a day in the drawer as 1,440 sedentary minutes, no steps and a basal calorie burn."""
     sedentary = daily.reindex(columns=["sedentary_minutes"]).squeeze(axis=1)
     unworn = sedentary >= 1440
@@ -126,6 +103,10 @@ def _by_day(records: list[dict], values: Any, notes: Notes) -> Any:
     repeated = dates.duplicated(keep="last")
     notes.add("dropped", "daily Fitbit records", "the date is repeated; the last record is kept", repeated.sum())
     return table[~repeated]
+
+
+def _activity(name: str, records: list[dict], notes: Notes) -> pd.Series:
+    return _by_day(records, [float(record["value"]) for record in records], notes).rename(name)
 
 
 def _resting_heart_rate(records: list[dict], notes: Notes) -> pd.Series:
@@ -181,22 +162,17 @@ def _sleep_score(sheet: Sheet) -> pd.DataFrame:
     return scores[~shorter]
 
 
-def _exercise(records: list[dict], zone: str, notes: Notes) -> pd.Series:
+def _exercise(zone: str, records: list[dict], notes: Notes) -> pd.Series:
     logs = _distinct(pd.DataFrame(records), "logId", "exercise logs", notes)
     minutes = logs["activeDuration"].astype(float) / 60_000
     return minutes.groupby(local_time(logs["startTime"], zone).normalize()).sum().rename("exercise_minutes")
 
 
-def _stream(records: list[dict], zone: str, notes: Notes) -> pd.Series:
+def _stream(zone: str, records: list[dict], notes: Notes) -> pd.Series:
     """A minute or second file, whose stamps name no zone and are UTC."""
-    values = (record["value"] for record in records)
-    rows = pd.DataFrame(
-        {
-            "dateTime": [record["dateTime"] for record in records],
-            "value": [float(value["bpm"] if isinstance(value, dict) else value) for value in values],
-        }
-    )
-    rows = _distinct(rows, "dateTime", "minute records", notes)
+    stamps, values = [record["dateTime"] for record in records], (record["value"] for record in records)
+    readings = [float(value["bpm"] if isinstance(value, dict) else value) for value in values]
+    rows = _distinct(pd.DataFrame({"dateTime": stamps, "value": readings}), "dateTime", "minute records", notes)
     return rows["value"].set_axis(local_time(rows["dateTime"], zone))
 
 
@@ -212,10 +188,3 @@ def _distinct(rows: pd.DataFrame, key: str, what: str, notes: Notes) -> pd.DataF
     repeated = rows[key].duplicated()
     notes.add("dropped", what, f"a duplicate: its {key} is repeated", repeated.sum())
     return rows[~repeated]
-
-
-_DAILY_FILES: dict[str, Any] = {
-    "resting_heart_rate.json": _resting_heart_rate,
-    "time_in_heart_rate_zones.json": _heart_rate_zones,
-    "sleep.json": _sleep,
-}

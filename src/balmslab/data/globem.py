@@ -8,10 +8,10 @@ import pandas as pd
 
 from balmslab.data.build import build_cube
 from balmslab.data.cube import Cube
-from balmslab.data.days import NOON, join_reports
+from balmslab.data.days import DAY, NOON, join_reports
 from balmslab.data.notes import Notes
 from balmslab.data.raw.folders import File, Folder, open_folder
-from balmslab.data.raw.sheets import Sheet, read_sheet
+from balmslab.data.raw.sheets import NO_PROFILE, Sheet, optional_file, read_sheet
 from balmslab.data.scale import Scale
 from balmslab.data.source import Source
 from balmslab.errors import UserError, unknown
@@ -38,7 +38,6 @@ FEATURES = {
 SLEEP_BY_SEGMENT = "f_slp:fitbit_sleep_intraday_rapids_sumdurationasleepunifiedmain"
 WAKING = f"{_SLEEP}lastwaketimemain:allday"
 _NIGHTLY = ["sleep_minutes", "sleep_efficiency"]
-_KEYS = ["participant", "date"]
 
 
 def _scale(top: int, low: str, high: str, better: Literal["low", "high"] = "low", bottom: int = 0) -> Scale:
@@ -88,10 +87,9 @@ def read(source: Source) -> Cube:
             intraday.append(segments)
             profiles.append(_profiles(folder, source, notes).assign(cohort=number))
     reports, scales, target = _reports(surveys, source, notes)
-    days = pd.concat(daily)
     return build_cube(
         "globem",
-        daily=days,
+        daily=pd.concat(daily),
         intraday=pd.concat(intraday),
         slots=len(SEGMENTS),
         reports=reports,
@@ -162,14 +160,14 @@ def _sleep_by_waking(days: pd.DataFrame, notes: Notes) -> pd.DataFrame:
     nightly = days.columns.intersection(_NIGHTLY)
     if nightly.empty:
         return days.drop(columns="woke_at", errors="ignore")
-    nights = days[[*_KEYS, *nightly]].assign(date=days["date"] + pd.Timedelta(days=1))
+    nights = days[[*DAY, *nightly]].assign(date=days["date"] + pd.Timedelta(days=1))
     if "sleep_minutes" in nights:
         unworn = nights["sleep_minutes"] == 0
         notes.add("dropped", "nights", "0 minutes of sleep means that none was recorded", unworn.sum())
         nights = nights[~unworn]
     nights = nights.dropna(how="all", subset=nightly)
     notes.add("inferred", "nights", "GLOBEM dates sleep by the evening; it is moved to the day of waking", len(nights))
-    days = days.drop(columns=nightly).merge(nights, "outer", _KEYS)
+    days = days.drop(columns=nightly).merge(nights, "outer", DAY)
     slept = days[nightly].notna().any(axis=1)
     woke = pd.to_timedelta(days.reindex(columns=["woke_at"])["woke_at"], unit="min").dt.round("s")
     notes.add("inferred", "waking times", "not in the data; noon is used", (slept & woke.isna()).sum())
@@ -206,24 +204,22 @@ def _reports(surveys: dict[str, list[Sheet]], source: Source, notes: Notes) -> t
                     values = sheet.numbers(column)
                     sheet.refuse(column, (values < scale.min) | (values > scale.max), f"is off the scale of {scale}")
                     part[item] = scale.nearest(values)
-                    notes.add(
-                        "merged", f"{item} answers", "rounded to the scale", (~scale.holds(values.dropna())).sum()
-                    )
+                    rounded = ~scale.holds(values.dropna())
+                    notes.add("merged", f"{item} answers", "rounded to the scale", rounded.sum())
                 else:
                     part[item] = sheet.answers(column, used[item], strict=item == target)
         frames += [pd.concat(parts)] if parts else []
     if target not in used:
         hint = " Cohort 1 has no PHQ-4: its weekly anxiety item is feel_anxious." if "phq4" in target else ""
         raise UserError(f"{unknown('target', target, used)}{hint}")
-    return join_reports(frames, _KEYS), used, target
+    return join_reports(frames, DAY), used, target
 
 
 def _profiles(folder: Folder, source: Source, notes: Notes) -> pd.DataFrame:
     if folder.find("pre"):
         notes.add("dropped", "pre.csv files", "a profile goes into prompts, where self-reports would pass for sensing")
-    file = folder.find("platform")
+    file = optional_file(folder, "platform.csv", notes, NO_PROFILE)
     if file is None:
-        notes.add("missing", "platform.csv files", "not in the data; prompts carry no profile")
         return pd.DataFrame({"participant": pd.Series(dtype="str")})
     sheet = read_sheet(file, source, notes, ["pid", "platform"])
     return pd.DataFrame({"participant": sheet.ids("pid"), "platform": sheet.text("platform").str.lower()})

@@ -1,5 +1,6 @@
 """PMData: 16 people, five months of Fitbit data and daily wellness reports (Thambawita et al., MMSys 2020)."""
 
+from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
@@ -9,11 +10,10 @@ from balmslab.data import fitbit
 from balmslab.data.build import build_cube
 from balmslab.data.channels import Channel
 from balmslab.data.cube import Cube
-from balmslab.data.days import stacked
-from balmslab.data.fitbit import local_time
+from balmslab.data.days import Columns, stacked
 from balmslab.data.notes import Notes
 from balmslab.data.raw.folders import Folder, open_folder
-from balmslab.data.raw.sheets import Sheet, read_sheet
+from balmslab.data.raw.sheets import NO_PROFILE, Sheet, optional_file, read_sheet
 from balmslab.data.scale import Scale
 from balmslab.data.source import Each, Source
 from balmslab.errors import UserError
@@ -57,18 +57,14 @@ def read(source: Source, each: Each = map) -> Cube:
         if not people:
             raise UserError(f"{source.data} does not look like PMData: it has no folders p01, p02 and so on.")
         exports = each(partial(_export, path, source), people)
-        for person, (watch, half_hours, noted) in zip(
-            progress(people, label="Reading PMData", unit="person"), exports, strict=True
-        ):
-            folder = people[person]
+        folders = progress(people.items(), label="Reading PMData", unit="person")
+        for (person, folder), (watch, half_hours, noted) in zip(folders, exports, strict=True):
             notes.merge(noted)
             daily[person] = pd.concat([watch, *_diaries(folder, source, notes)], axis=1, sort=True).rename_axis("date")
             if len(half_hours):
                 intraday[person] = half_hours
-            if file := folder.find("wellness"):
+            if file := optional_file(folder, "wellness.csv", notes, "not in the data; the person has no cases"):
                 reports[person] = _wellness(read_sheet(file, source, notes, SCALES)).set_index("date")
-            else:
-                notes.add("missing", "wellness.csv files", "not in the data; the person has no cases")
         profiles = _profiles(root, source, notes)
     if not reports:
         raise UserError(f"{source.data} has no pmsys/wellness.csv in any participant's folder.")
@@ -111,37 +107,32 @@ def _wellness(sheet: Sheet) -> pd.DataFrame:
             skipped, why = blank, "every item of the report is 0"
         sheet.notes.add("dropped", f"{item} answers", why, skipped.sum())
         answers[item] = answers[item].mask(skipped)
-    time = local_time(sheet.times("effective_time_frame"), ZONE)
+    time = fitbit.local_time(sheet.times("effective_time_frame"), ZONE)
     again = time.normalize().duplicated().sum()
     sheet.notes.add("kept", "wellness reports", "a further report on the same local day; each is a case", again)
     return answers.assign(time=time, date=time.normalize())
 
 
-def _diaries(folder: Folder, source: Source, notes: Notes) -> list[pd.DataFrame | pd.Series]:
-    found = []
-    parsers = {
-        "srpe": (_training, "end_date_time"),
-        "injury": (_injuries, "effective_time_frame"),
-        "reporting": (_food, "date"),
-    }
-    for name, (parse, stamp) in parsers.items():
-        if file := folder.find(name):
-            found.append(parse(read_sheet(file, source, notes, [stamp]).dated(stamp)))
-        else:
-            notes.add("missing", f"{name}.csv files", "not in the data; those channels stay missing for the person")
-    return found
+def _diaries(folder: Folder, source: Source, notes: Notes) -> Iterator[Columns]:
+    for name, parse, stamp in (
+        ("srpe.csv", _training, "end_date_time"),
+        ("injury.csv", _injuries, "effective_time_frame"),
+        ("reporting.csv", _food, "date"),
+    ):
+        if file := optional_file(folder, name, notes):
+            yield parse(read_sheet(file, source, notes, [stamp]).dated(stamp))
 
 
 def _training(sheet: Sheet) -> pd.Series:
     load = sheet.numbers("perceived_exertion") * sheet.numbers("duration_min")
     sheet.notes.add("dropped", "training sessions", "exertion or duration is blank", load.isna().sum())
-    date = local_time(sheet.times("end_date_time"), ZONE).normalize()
+    date = fitbit.local_time(sheet.times("end_date_time"), ZONE).normalize()
     return load.groupby(date).sum(min_count=1).rename("training_load")
 
 
 def _injuries(sheet: Sheet) -> pd.Series:
     count = sheet.text("injuries").str.count(":")  # a Python-style dict of body part to severity
-    date = local_time(sheet.times("effective_time_frame"), ZONE).normalize()
+    date = fitbit.local_time(sheet.times("effective_time_frame"), ZONE).normalize()
     why = "several on one day; the highest count is kept"
     sheet.notes.add("merged", "injury reports", why, date.duplicated().sum())
     return count.reindex(sheet.cells.index).groupby(date).max().rename("injuries")
@@ -166,15 +157,13 @@ def _food(sheet: Sheet) -> pd.DataFrame:
 
 
 def _profiles(root: Folder, source: Source, notes: Notes) -> pd.DataFrame | None:
-    file = root.find("participant-overview")
+    file = optional_file(root, "participant-overview.xlsx", notes, NO_PROFILE)
     if file is None:
-        notes.add("missing", "participant-overview.xlsx files", "not in the data; prompts carry no profile")
         return None
     sheet = read_sheet(file, source, notes, ["Participant ID", *_MEASURES, *_TRAITS], only=True)
     people = sheet.ids("Participant ID").str.lower()
     sheet.refuse("Participant ID", people.duplicated(), "is on an earlier row too")
     notes.add("dropped", "profile columns", "the 5 km run and stride lengths were measured during the study", 5)
     measures = {name: sheet.numbers(column) for column, name in _MEASURES.items()}
-    return pd.DataFrame(
-        {"participant": people, **measures, **{name: sheet.text(column) for column, name in _TRAITS.items()}}
-    )
+    traits = {name: sheet.text(column) for column, name in _TRAITS.items()}
+    return pd.DataFrame({"participant": people, **measures, **traits})

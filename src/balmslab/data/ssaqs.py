@@ -2,17 +2,16 @@
 
 from collections.abc import Callable
 
-import numpy as np
 import pandas as pd
 
 from balmslab.data import fitbit
 from balmslab.data.build import build_cube
 from balmslab.data.channels import Channel
 from balmslab.data.cube import Cube
-from balmslab.data.days import half_hour, join_reports, stacked
+from balmslab.data.days import DAY, Frames, half_hour, join_reports, side_by_side, stacked
 from balmslab.data.notes import Notes
 from balmslab.data.raw.folders import Folder, open_folder
-from balmslab.data.raw.sheets import Sheet, read_sheet
+from balmslab.data.raw.sheets import NO_PROFILE, Sheet, optional_file, read_sheet
 from balmslab.data.scale import Scale
 from balmslab.data.source import Source
 from balmslab.errors import UserError
@@ -44,11 +43,10 @@ KNOWN_AT = {
 _EVENING, _AFTERNOON = 20, 14
 
 Local = Callable[[pd.Series], pd.Series]
-Frames = tuple[pd.DataFrame, pd.DataFrame | None]  # by date, and by date and slot
 
 
 def read(source: Source) -> Cube:
-    notes = Notes()
+    notes, target = Notes(), source.target or "stress"
     daily, intraday, reports = {}, {}, []
     with open_folder(source.path()) as root:
         people = root.subfolders(r"\d+")
@@ -63,19 +61,16 @@ def read(source: Source) -> Cube:
                 continue
             local = _local_clock(sheet)
             time = local(sheet.times("timeStampStart"))
-            answers = {
-                item: sheet.answers(item, scale, strict=item == (source.target or "stress"))
-                for item, scale in SCALES.items()
-            }
+            answers = {item: sheet.answers(item, scale, strict=item == target) for item, scale in SCALES.items()}
             reports.append(pd.DataFrame({"participant": person, "date": time.dt.normalize(), "time": time, **answers}))
             daily[person], slots = _sensors(folder, local, source, notes)
-            if slots is not None:
+            if len(slots):
                 intraday[person] = slots
         profiles = _profiles(root, source, notes)
     if not reports:
         raise UserError(f"{source.data} does not look like SSAQS: no folder 1, 2 and so on has daily_questions.csv.")
-    answered = join_reports([pd.concat(reports)], ["participant", "date", "time"])
-    again = answered.duplicated(["participant", "date"]).sum()
+    answered = join_reports([pd.concat(reports)], [*DAY, "time"])
+    again = answered.duplicated(DAY).sum()
     notes.add("kept", "reports", "a further report on the same local day; each is a case", again)
     return build_cube(
         "ssaqs",
@@ -100,18 +95,12 @@ def _local_clock(questions: Sheet) -> Local:
 
 
 def _sensors(folder: Folder, local: Local, source: Source, notes: Notes) -> Frames:
-    days, slots = [pd.DataFrame(index=pd.DatetimeIndex([]))], []
+    found = []
     for name, (parse, stamp) in _FILES.items():
-        file = folder.find(name)
-        if file is None:
-            notes.add("missing", f"{name}.csv files", "not in the data; those channels stay missing for the person")
-            continue
-        sheet = read_sheet(file, source, notes, [stamp]).dated(stamp)
-        by_day, by_slot = parse(sheet, sheet.times(stamp), local)
-        days.append(by_day)
-        slots += [] if by_slot is None or by_slot.empty else [by_slot]
-    daily = pd.concat(days, axis=1, sort=True).rename_axis("date")
-    return daily, pd.concat(slots, axis=1, sort=True).rename_axis(["date", "slot"]) if slots else None
+        if file := optional_file(folder, f"{name}.csv", notes):
+            sheet = read_sheet(file, source, notes, [stamp]).dated(stamp)
+            found.append(parse(sheet, sheet.times(stamp), local))
+    return side_by_side([by_day for by_day, _ in found], [by_slot for _, by_slot in found if not by_slot.empty])
 
 
 def _totals(sheet: Sheet, values: pd.DataFrame, utc: pd.Series, local: Local) -> Frames:
@@ -144,7 +133,7 @@ def _activity(sheet: Sheet, utc: pd.Series, local: Local) -> Frames:
     minutes = pd.DataFrame({f"{name}_minutes": level == name for name in _LEVELS}, dtype=float).reindex(utc.index)
     minutes["active_minutes"] = minutes["moderately_active_minutes"] + minutes["very_active_minutes"]
     by_day, by_slot = _totals(sheet, minutes, utc, local)
-    return by_day, None if by_slot is None else by_slot[["sedentary_minutes", "active_minutes"]]
+    return by_day, by_slot[["sedentary_minutes", "active_minutes"]]
 
 
 def _oxygen(sheet: Sheet, utc: pd.Series, local: Local) -> Frames:
@@ -156,7 +145,7 @@ def _oxygen(sheet: Sheet, utc: pd.Series, local: Local) -> Frames:
 def _hrv(sheet: Sheet, time: pd.Series, local: Local) -> Frames:
     values = pd.DataFrame({channel: sheet.numbers(column) for column, channel in _HRV.items()})
     by_day, by_slot = _nights(sheet, values, time, "hrv_until")
-    return by_day, None if by_slot is None else by_slot[["hrv_rmssd"]]
+    return by_day, by_slot[["hrv_rmssd"]]
 
 
 def _sleep(sheet: Sheet, woke: pd.Series, local: Local) -> Frames:
@@ -164,7 +153,7 @@ def _sleep(sheet: Sheet, woke: pd.Series, local: Local) -> Frames:
     deep = sheet.numbers("deep_sleep_in_minutes")
     sleeps = pd.DataFrame({"sleep_score": sheet.numbers("overall_score"), "deep_sleep_minutes": deep, "woke_at": woke})
     why = "a second sleep on one date; the one that ended first is kept"
-    return _first_of_day(sheet, sleeps, woke, "woke_at", "sleep scores", why), None
+    return _first_of_day(sheet, sleeps, woke, "woke_at", "sleep scores", why), pd.DataFrame()
 
 
 def _stress_score(sheet: Sheet, date: pd.Series, local: Local) -> Frames:
@@ -172,10 +161,10 @@ def _stress_score(sheet: Sheet, date: pd.Series, local: Local) -> Frames:
     failed = (score == 0) | (sheet.numbers("CALCULATION_FAILED") == 1)
     sheet.notes.add("dropped", "Fitbit stress scores", "0, or a failed calculation, stands for none", failed.sum())
     # No zone is given. West of Greenwich, reading it as local is the later choice, so it cannot leak.
-    scored = sheet.times("UPDATED_AT").fillna(date + np.timedelta64(1, "D"))
+    scored = sheet.times("UPDATED_AT").fillna(date + pd.Timedelta(days=1))
     scores = pd.DataFrame({"stress_management_score": score, "stress_scored_at": scored})[~failed & score.notna()]
     why = "a second score on one date; the first is kept"
-    return _first_of_day(sheet, scores, date, "stress_scored_at", "Fitbit stress scores", why), None
+    return _first_of_day(sheet, scores, date, "stress_scored_at", "Fitbit stress scores", why), pd.DataFrame()
 
 
 def _first_of_day(sheet: Sheet, rows: pd.DataFrame, date: pd.Series, by: str, what: str, why: str) -> pd.DataFrame:
@@ -186,9 +175,8 @@ def _first_of_day(sheet: Sheet, rows: pd.DataFrame, date: pd.Series, by: str, wh
 
 
 def _profiles(root: Folder, source: Source, notes: Notes) -> pd.DataFrame | None:
-    file = root.find("users-courses")
+    file = optional_file(root, "users-courses.csv", notes, NO_PROFILE)
     if file is None:
-        notes.add("missing", "users-courses.csv files", "not in the data; prompts carry no profile")
         return None
     users = read_sheet(file, source, notes, ["userid", "university", "course"])
     people = users.ids("userid")

@@ -13,7 +13,7 @@ import pandas as pd
 
 from balmslab.data.build import MAX_VALUES, build_cube
 from balmslab.data.cube import Cube
-from balmslab.data.days import NOON, join_reports
+from balmslab.data.days import DAY, NOON, join_reports
 from balmslab.data.notes import Notes
 from balmslab.data.raw.cells import key, plain
 from balmslab.data.raw.folders import TABLES, File, open_folder
@@ -22,7 +22,7 @@ from balmslab.data.scale import Scale
 from balmslab.data.source import Source
 from balmslab.data.table_layout import MAX_MEASURES, ONE_PERSON, ROLES, Measure, Table, holds_numbers, lay_out
 from balmslab.data.table_names import is_bookkeeping, known_channel, names_a_unit, sounds_self_reported
-from balmslab.data.table_values import DAY, by_day, channel_values, is_nightly, warn_of_leaks
+from balmslab.data.table_values import by_day, channel_values, is_nightly, warn_of_leaks
 from balmslab.errors import UserError, unknown
 
 _RESERVED = {"participant", "date", "time", "slot", "report"}
@@ -148,9 +148,8 @@ def _measures(tables: list[Table], source: Source) -> dict[str, list[Measure]]:
             if len(found) > MAX_MEASURES:
                 raise UserError(f"{table.sheet.label} brings the measures to over the limit of {MAX_MEASURES:,}.")
     headings = {parts[0].heading: None for parts in found.values()}
-    names = {key(name) for name in [*found, *headings]} | {
-        key(known[0]) for name in found if (known := known_channel(name))
-    }
+    channels = [known[0] for name in found if (known := known_channel(name))]
+    names = {key(name) for name in [*found, *headings, *channels]}
     asked = [column for name, column in source.columns.items() if name not in ROLES]
     for column in [*asked, *source.items, *(source.sensors or [])]:
         if key(column) not in names:

@@ -13,31 +13,15 @@ from balmslab.data.table_names import known_channel
 from balmslab.errors import UserError
 
 _PEOPLE = ["participant", "subject", "person", "user", "patient", "respondent", "student", "athlete"]
+_PERSON_IDS = [who + end for who in _PEOPLE for end in ("id", "", "code", "number", "no")]
+_VAGUE = ["type", "name", "key"]  # such a name alone does not make a table long
 # What `columns` can name besides channels and items, and the names tried for each, best first.
 ROLES = {
-    "participant": [
-        *(who + end for who in _PEOPLE for end in ("id", "", "code", "number", "no")),
-        "pid",
-        "uid",
-        "id",
-        "name",
-    ],
+    "participant": [*_PERSON_IDS, "pid", "uid", "id", "name"],
     "date": ["date", "day", "datum", "fecha", "data", "dato", "timestamp", "datetime", "time"],
     "time": ["time", "timeofday", "timestamp", "datetime", "reporttime", "responsetime", "submittedat", "completedat"],
     "wake_time": ["waketime", "wakeuptime", "wokeat", "sleepend", "sleependtime"],
-    "variable": [
-        "variable",
-        "measure",
-        "metric",
-        "channel",
-        "sensor",
-        "signal",
-        "feature",
-        "item",
-        "type",
-        "name",
-        "key",
-    ],
+    "variable": ["variable", "measure", "metric", "channel", "sensor", "signal", "feature", "item", *_VAGUE],
     "value": ["value", "reading", "measurement", "val", "answer", "response", "score"],
 }
 ONE_PERSON = "me"
@@ -117,10 +101,8 @@ def lay_out(sheet: Sheet, alone: bool) -> Table | None:
     for role in ("wake_time", "time"):
         settle(role, [column for column in named(role) if _holds_times(sheet, column)])
     if "variable" in open_roles:
-        settle(
-            "variable",
-            _names_of_measures(sheet, roles, named("variable") if named("value") or "value" in roles else []),
-        )
+        by_name = named("variable") if named("value") or "value" in roles else []
+        settle("variable", _names_of_measures(sheet, roles, by_name))
     if "variable" in roles and "value" in open_roles:
         rest = sheet.cells.columns.drop([*roles.values(), *named("participant")])
         numeric = named("value")[:1] or [column for column in rest if holds_numbers(sheet, column)]
@@ -140,7 +122,7 @@ def lay_out(sheet: Sheet, alone: bool) -> Table | None:
 def holds_numbers(sheet: Sheet, column: str) -> bool:
     """Whether at least half of a column's filled cells are numbers, so that any other cell is a slip."""
     text = _sample(sheet, column)
-    return len(text) > 0 and numbers.readings(text).notna().any(axis=1).mean() >= 0.5
+    return len(text) > 0 and _mostly_read(numbers.readings(text))
 
 
 def _sample(sheet: Sheet, column: str) -> pd.Series:
@@ -148,12 +130,13 @@ def _sample(sheet: Sheet, column: str) -> pd.Series:
     return text[:: len(text) // _SAMPLE + 1]
 
 
+def _mostly_read(readings: pd.DataFrame) -> bool:
+    return readings.notna().any(axis=1).mean() >= 0.5
+
+
 def _holds_dates(sheet: Sheet, column: str) -> bool:
     text = _sample(sheet, column)
-    return (
-        len(text) > 0
-        and dates.readings(text, sheet.source.date_order)[["dmy", "mdy"]].notna().any(axis=1).mean() >= 0.5
-    )
+    return len(text) > 0 and _mostly_read(dates.readings(text, sheet.source.date_order)[["dmy", "mdy"]])
 
 
 def _holds_times(sheet: Sheet, column: str) -> bool:
@@ -190,7 +173,7 @@ def _names_of_measures(sheet: Sheet, roles: dict[str, str], by_name: list[str]) 
             continue
         if any(key(word) == key(target) or (column in by_name and known_channel(word)) for word in words):
             return [column]
-        found += [column] if column in by_name and key(column) not in ("type", "name", "key") else []
+        found += [column] if column in by_name and key(column) not in _VAGUE else []
     return found
 
 

@@ -4,14 +4,13 @@ import numpy as np
 import pandas as pd
 
 from balmslab.data.channels import CHANNELS
-from balmslab.data.days import NOON, half_hour
+from balmslab.data.days import DAY, NOON, half_hour
 from balmslab.data.notes import Notes
 from balmslab.data.raw import dates
 from balmslab.data.table_layout import Measure
 from balmslab.data.table_names import adds_up, known_channel
 from balmslab.errors import UserError
 
-DAY = ["participant", "date"]
 _MISSING_CODES = [-9, -99, -999, -9999]
 _BEDTIME = pd.Timedelta(hours=18)
 # As a share of the highest rank correlation that the ties allow.
@@ -55,9 +54,8 @@ def by_day(channel: str, parts: list[tuple[Measure, pd.Series]], notes: Notes) -
 
     A value that is only repeated through the day, as beside each of several reports, is the day's value.
     """
-    rows = pd.concat(
-        [measure.keys.assign(value=values)[values.notna()] for measure, values in parts], keys=range(len(parts))
-    )
+    filled = [measure.keys.assign(value=values)[values.notna()] for measure, values in parts]
+    rows = pd.concat(filled, keys=range(len(parts)))
     several = rows[rows.duplicated(DAY, keep=False)]
     varies = several.groupby(DAY)["value"].nunique() > 1
     if not varies.any():

@@ -18,6 +18,7 @@ _WEEKDAYS = ("mon", "tue", "wed", "thu", "fri", "sat", "sun")
 _TIME = r"(?P<clock>\d{1,2}:\d{2}(?::\d{2})?)(?:[.,](?P<fraction>\d{1,6})\d*)?\s*(?P<half>[ap]\.?m\.?)?"
 _OFFSET = r"(?P<offset>z|utc|gmt|(?:utc|gmt)?[+-]\d{1,2}(?::?\d{2})?)?"
 _STAMP = rf"^(?P<day>[^:]*?)(?:(?:t|,?\s+|\s+at\s+){_TIME}\s*{_OFFSET})?$"
+_TYPES: dict[str, Any] = {"dmy": "datetime64[us]", "mdy": "datetime64[us]", "offset": "timedelta64[us]", "timed": bool}
 _EXCEL_EPOCH = pd.Timestamp("1899-12-30")
 
 
@@ -34,13 +35,7 @@ def readings(text: pd.Series, order: str | None) -> pd.DataFrame:
     if found is None:
         cells = cells.str.normalize("NFKC").str.lower()
         found = _counted(cells).combine_first(_spelled(cells, order))
-    types: dict[str, Any] = {
-        "dmy": "datetime64[us]",
-        "mdy": "datetime64[us]",
-        "offset": "timedelta64[us]",
-        "timed": bool,
-    }
-    return found.astype(types).take(codes).set_axis(text.index)
+    return found.astype(_TYPES).take(codes).set_axis(text.index)
 
 
 def times_of_day(text: pd.Series) -> pd.Series:
@@ -78,14 +73,10 @@ def _spelled(cells: pd.Series, order: str | None) -> pd.DataFrame:
     timed = parts["clock"] != ""
     time = _since_midnight(parts).where(timed, pd.Timedelta(0))
     year_first = order == "ymd"
-    return pd.DataFrame(
-        {
-            "dmy": _each(parts["day"], lambda day: _day(day, True, year_first), "datetime64[us]") + time,
-            "mdy": _each(parts["day"], lambda day: _day(day, False, year_first), "datetime64[us]") + time,
-            "offset": _each(parts["offset"], _offset, "timedelta64[m]"),
-            "timed": timed,
-        }
-    )
+    dmy = _each(parts["day"], lambda day: _day(day, True, year_first), "datetime64[us]") + time
+    mdy = _each(parts["day"], lambda day: _day(day, False, year_first), "datetime64[us]") + time
+    offset = _each(parts["offset"], _offset, "timedelta64[m]")
+    return pd.DataFrame({"dmy": dmy, "mdy": mdy, "offset": offset, "timed": timed})
 
 
 def _day(text: str, day_first: bool, year_first: bool) -> date | None:

@@ -14,13 +14,15 @@ from balmslab.data.build import MAX_DAYS
 from balmslab.data.notes import Notes
 from balmslab.data.raw import dates, numbers
 from balmslab.data.raw.cells import Chunk, chunks, key
-from balmslab.data.raw.folders import File
+from balmslab.data.raw.folders import File, Folder
 from balmslab.data.scale import Scale
 from balmslab.data.source import Source
 from balmslab.errors import UserError
 
 MAX_BYTES = 2 * 10**9
 MAX_CELLS = 100_000_000
+NO_PROFILE = "not in the data; prompts carry no profile"
+_NO_CHANNELS = "not in the data; those channels stay missing for the person"
 _BLANKS = ["", "na", "n/a", "n.a.", "#n/a", "<na>", "nan", "nat", "null", "none", "-", "--", "\u2013", "\u2014", "."]
 _SUMMARY = r"(grand |sub)?totals?:?|sum:?|mean:?|average:?"
 
@@ -98,9 +100,8 @@ class Sheet:
         values = self.numbers(column)
         off, problem = values.notna() & ~scale.holds(values), f"is off the scale of {scale}"
         if off.any() and values[off].between(scale.min, scale.max).all():
-            problem += (
-                f", whose `step` is {scale.step:g}. Round it, or give a finer step, such as 1/3 for a mean of three"
-            )
+            hint = "Round it, or give a finer step, such as 1/3 for a mean of three"
+            problem += f", whose `step` is {scale.step:g}. {hint}"
         if strict:
             self.refuse(column, off, problem)
         return self.without(column, values, off, problem)
@@ -183,9 +184,8 @@ class Sheet:
             return self.source.decimal
         marks = numbers.marks_shown(both)
         if not marks:
-            others = (
-                numbers.readings(cells[cells.str.match(r"[+-]?\d")].head(5000)) for _, cells in self.cells.items()
-            )
+            samples = (cells[cells.str.match(r"[+-]?\d")].head(5000) for _, cells in self.cells.items())
+            others = map(numbers.readings, samples)
             marks = set().union(*(numbers.marks_shown(other) for other in others if other.notna().any(axis=1).all()))
             if len(marks) != 1 and whole:
                 marks = {mark for mark in ".," if (both[mark] % 1 == 0).all()}
@@ -207,6 +207,14 @@ class Sheet:
         if usual is None:
             self._raise(column, unclear, "could have the day or the month first. Set `date_order` to dmy or mdy")
         return usual
+
+
+def optional_file(folder: Folder, name: str, notes: Notes, why: str = _NO_CHANNELS) -> File | None:
+    """A dataset's file, or None and a note. One that is published as a table may come as any kind of table."""
+    stem, suffix = name.split(".")
+    file = folder.find(stem, (".json",)) if suffix == "json" else folder.find(stem)
+    notes.add("missing", f"{name} files", why, file is None)
+    return file
 
 
 def read_sheet(file: File, source: Source, notes: Notes, expected: Collection[str], only: bool = False) -> Sheet:

@@ -67,9 +67,8 @@ def _typed(batch: pa.RecordBatch, schema: pa.Schema, file: File, source: Source,
         raise UserError(f"The times of {file} are in UTC. Set `timezone` to the site's, such as Asia/Ulaanbaatar.")
     if zone is not None:
         time = pc.local_timestamp(time.cast(pa.timestamp(time.type.unit, source.timezone or zone)))
-    columns = [
-        column.cast(field.type, safe=False) for column, field in zip([person, time, *others], schema, strict=True)
-    ]
+    stored = [person, time, *others]
+    columns = [column.cast(field.type, safe=False) for column, field in zip(stored, schema, strict=True)]
     columns[0] = pc.utf8_trim_whitespace(columns[0])
     typed = pa.record_batch(columns, schema=schema)
     if person.null_count or time.null_count:
@@ -85,6 +84,5 @@ def _parsed(sheet: Sheet, schema: pa.Schema) -> pa.RecordBatch:
         name = field.name
         columns[name] = sheet.numbers(name, field.metadata == COUNT) if field.type == pa.float64() else sheet.text(name)
     rows = pd.DataFrame(columns)
-    return pa.record_batch(
-        [pa.array(rows[field.name].to_numpy(), field.type, from_pandas=True) for field in schema], schema
-    )
+    arrays = [pa.array(rows[field.name].to_numpy(), field.type, from_pandas=True) for field in schema]
+    return pa.record_batch(arrays, schema)
