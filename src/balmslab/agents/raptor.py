@@ -3,8 +3,7 @@
 import dspy
 import numpy as np
 
-from balmslab.agents.rag import Rag
-from balmslab.agents.retrieval import Chunk
+from balmslab.agents.rag import Chunk, Rag
 from balmslab.agents.wording import describe_readings
 from balmslab.backbones.engine import active, attempt
 from balmslab.cases.case import Case
@@ -49,11 +48,9 @@ def _slot_leaves(case: Case, day: int) -> list[Chunk]:
     values = np.array([days[day - case.lookback] for days in case.slots.values()]).T
     minutes = 1440 // len(values)
 
-    def clock(slot: int) -> str:
-        return "{:02d}:{:02d}".format(*divmod(slot * minutes, 60))
+    def leaf(slot: int) -> Chunk:
+        start, end = ("{:02d}:{:02d}".format(*divmod(edge * minutes, 60)) for edge in (slot, slot + 1))
+        readings = describe_readings(case, dict(zip(case.slots, values[slot], strict=True)))
+        return Chunk(day, "slot", f"{start}-{end}: {readings}")
 
-    recorded = np.flatnonzero(~np.isnan(values).all(axis=1)).tolist()
-    readings = (describe_readings(case, dict(zip(case.slots, values[slot], strict=True))) for slot in recorded)
-    return [
-        Chunk(day, "slot", f"{clock(s)}-{clock(s + 1)}: {text}") for s, text in zip(recorded, readings, strict=True)
-    ]
+    return [leaf(slot) for slot in np.flatnonzero(~np.isnan(values).all(axis=1)).tolist()]

@@ -70,9 +70,8 @@ def slots_as_days(tree: ast.Module) -> Iterator[str]:
             root, steps = _chain(node.func.value)
             if root not in frames or _TO_DAYS & set(steps):
                 continue
-            spans = {
-                each.value for each in [*node.args, *(k.value for k in node.keywords)] if isinstance(each, ast.Constant)
-            }
+            arguments = [*node.args, *(keyword.value for keyword in node.keywords)]
+            spans = {each.value for each in arguments if isinstance(each, ast.Constant)}
             averaged = node.func.attr in ("mean", "median") and not _RATES & set(steps)
             if averaged or (node.func.attr in _BY_ROW and spans & _USUAL_SPANS):
                 yield ast.unparse(node)

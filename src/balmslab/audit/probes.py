@@ -47,9 +47,8 @@ def probes(case: Case, seed: int) -> Iterator[Probe]:
     rng = np.random.default_rng([seed, zlib.crc32(case.id.encode())])
     for dimension, write in _WRITERS.items():
         channels = [window.channels[i] for i in rng.permutation(len(window.channels))]
-        drafts = (
-            write(window, one, other, rng) for one, other in zip(channels, channels[1:] + channels[:1], strict=True)
-        )
+        pairs = zip(channels, channels[1:] + channels[:1], strict=True)
+        drafts = (write(window, one, other, rng) for one, other in pairs)
         for draft in filter(None, drafts):
             wrong = sorted(set(draft.wrong) - {draft.right})
             if len(wrong) >= OPTIONS - 1:
@@ -80,16 +79,15 @@ def _slicing(window: Window, series: Series, _: Series, rng: Generator) -> _Draf
 
 
 def _difference(window: Window, series: Series, _: Series, rng: Generator) -> _Draft | None:
-    moves = {day: move for day in window.days[1:] if (move := evidence.change(series, [day - 1], [day]))}
-    if not moves:
+    worded = {}
+    for day in window.days[1:]:
+        if move := evidence.change(series, [day - 1], [day]):
+            worded[day] = f"{'up' if move.difference >= 0 else 'down'} by {number(abs(move.difference))}"
+    if not worded:
         return None
-    worded = {
-        day: f"{'up' if m.difference >= 0 else 'down'} by {number(abs(m.difference))}" for day, m in moves.items()
-    }
-    day = int(rng.choice(list(moves)))
-    return _Draft(
-        f'How did "{series.label}" change from day {day - 1} to day {day}?', worded[day], [*worded.values()], day
-    )
+    day = int(rng.choice(list(worded)))
+    question = f'How did "{series.label}" change from day {day - 1} to day {day}?'
+    return _Draft(question, worded[day], list(worded.values()), day)
 
 
 def _lag(window: Window, series: Series, other: Series, rng: Generator) -> _Draft | None:

@@ -37,9 +37,8 @@ def seen_by(trace: Trace) -> Figures:
     """For a code agent, what its code printed, and not its own thoughts. For any other, its prompts."""
     if trace.of("loop"):
         return Figures.of("\n".join(step["output"] for step in trace.of("code")))
-    return Figures.of(
-        "\n".join([*(c["messages"][-1]["content"] for c in trace.of("call")), *(e["text"] for e in trace.of("facts"))])
-    )
+    prompts = [call["messages"][-1]["content"] for call in trace.of("call")]
+    return Figures.of("\n".join(prompts + [event["text"] for event in trace.of("facts")]))
 
 
 def had_grounds(finding: Finding, window: Window, seen: Figures) -> bool:

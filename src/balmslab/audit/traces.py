@@ -61,9 +61,8 @@ def _invented(steps: list[dict[str, Any]], case: Case) -> Iterator[TraceFault]:
     for step in steps:
         known = Figures.of(printed)
         if invented := [f"{c:g}" for c in code.thresholds(step["tree"], case.channels) if not known.hold(c, 0.5)]:
-            yield TraceFault(
-                "F4", step["step"], f"compares a channel with {', '.join(invented)}, which came from nowhere"
-            )
+            detail = f"compares a channel with {', '.join(invented)}, which came from nowhere"
+            yield TraceFault("F4", step["step"], detail)
         printed += step["output"]
 
 

@@ -6,7 +6,6 @@ from sklearn import linear_model
 from sklearn.model_selection import GroupKFold, TimeSeriesSplit
 from sklearn.preprocessing import StandardScaler
 
-from balmslab.baselines.features import sensor_features, weekday_features
 from balmslab.cases.case import Case
 from balmslab.cases.folds import MIN_PEOPLE, Training
 from balmslab.cases.system import Prediction, System
@@ -14,13 +13,16 @@ from balmslab.cases.system import Prediction, System
 _PENALTIES = np.logspace(0, 5, 11)
 _MIN_CASES = 10
 _INNER_FOLDS = 5
+_LAGS = 3
+_MIN_DAYS = 5
+_LIMIT = 3.0
 
 
 class Ridge(System):
     """The penalty is chosen by cross-validation inside the training cases. The answer is rounded to the scale."""
 
     def __init__(self, sensors: bool = True) -> None:
-        self._parts = [_report_features, weekday_features, *([sensor_features] if sensors else [])]
+        self._parts = [_report_features, _weekday_features, *([_sensor_features] if sensors else [])]
 
     def fit(self, training: Training) -> None:
         self._median, self._weights = training.median, None
@@ -60,3 +62,33 @@ def _report_features(case: Case) -> NDArray[np.float64]:
     labels = case.history.labels - case.scale.middle
     history = [labels[-1], labels[-7:].mean(), labels.mean(), 0] if len(labels) else [0, 0, 0, 1]
     return np.nan_to_num([*history, *(value - case.scales[item].middle for item, value in case.items.items())])
+
+
+def _sensor_features(case: Case) -> NDArray[np.float64]:
+    """For each channel, its deviation on the target day, the two days before, and on average over the window.
+
+    An unknown deviation is 0, the person's usual.
+    """
+    window = _deviations(case)
+    known = np.nan_to_num(window)
+    average = known.sum(axis=1) / np.maximum((~np.isnan(window)).sum(axis=1), 1)
+    return np.column_stack([known[:, : -_LAGS - 1 : -1], average]).ravel()
+
+
+def _weekday_features(case: Case) -> NDArray[np.float64]:
+    return np.eye(7)[case.date.day_of_week]
+
+
+def _deviations(case: Case) -> NDArray[np.float64]:
+    """Channels by window days: standard deviations from the person's mean before the target day.
+
+    Sensors are measured against the person's own past, since people differ more than days do.
+    It is NaN for a missing day and for a channel with too short or flat a past, and is capped at 3 either way.
+    """
+    past = np.array(list(case.daily.values()), ndmin=2) if case.daily else np.empty((0, case.lookback))
+    before = past[:, :-1]
+    days = (~np.isnan(before)).sum(axis=1, keepdims=True)
+    mean = np.nansum(before, axis=1, keepdims=True) / np.maximum(days, 1)
+    sd = np.sqrt(np.nansum((before - mean) ** 2, axis=1, keepdims=True) / np.maximum(days - 1, 1))
+    sd[(days < _MIN_DAYS) | (sd < 1e-9)] = np.nan
+    return np.clip((past[:, -case.lookback :] - mean) / sd, -_LIMIT, _LIMIT)

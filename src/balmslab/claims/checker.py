@@ -6,9 +6,9 @@ from pathlib import Path
 from typing import Any
 
 from balmslab.claims.findings import Finding, unchecked_share
-from balmslab.claims.grammar import parse
+from balmslab.claims.grammar.parser import parse
 from balmslab.claims.typed import Statement
-from balmslab.claims.verify import verify
+from balmslab.claims.verify.statements import verify
 from balmslab.errors import UserError
 from balmslab.evidence import Window
 

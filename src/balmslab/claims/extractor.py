@@ -13,7 +13,7 @@ from pydantic import BaseModel, Field
 
 from balmslab.claims import typed
 from balmslab.claims.amounts import Amount
-from balmslab.claims.grammar import read_amount
+from balmslab.claims.grammar.parser import read_amount
 from balmslab.claims.typed import Claim, Statement
 from balmslab.evidence import Series, Window
 

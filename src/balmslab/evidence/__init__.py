@@ -2,6 +2,7 @@
 
 Days are numbered from 1, the oldest. Missing days are skipped, and what cannot be computed is ``None``.
 """
+# ruff: noqa: F401 (the imports are the package's interface)
 
 from balmslab.evidence.dynamics import (
     Change,
@@ -16,49 +17,21 @@ from balmslab.evidence.dynamics import (
     shift,
     trend,
 )
-from balmslab.evidence.runs import gaps, longest, missing_days, runs, streak
 from balmslab.evidence.summaries import (
     Extreme,
     days_where,
+    gaps,
+    longest,
     mean,
     median,
+    missing_days,
     peak,
     readings,
+    runs,
     standard_deviation,
+    streak,
     total,
     trough,
     value_on,
 )
 from balmslab.evidence.window import Days, Series, Window
-
-__all__ = [
-    "Change",
-    "Days",
-    "Extreme",
-    "Lag",
-    "Series",
-    "Shift",
-    "Trend",
-    "Window",
-    "change",
-    "correlation",
-    "days_where",
-    "deviation",
-    "gaps",
-    "lag",
-    "largest_move",
-    "longest",
-    "mean",
-    "median",
-    "missing_days",
-    "peak",
-    "readings",
-    "runs",
-    "shift",
-    "standard_deviation",
-    "streak",
-    "total",
-    "trend",
-    "trough",
-    "value_on",
-]

@@ -1,7 +1,6 @@
 """True rationales written from a window, and copies with one planted fault. Their truth comes from construction."""
 
 import random
-from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import permutations
 
@@ -130,15 +129,12 @@ def _clearest_day(first: Series, second: Series, delay: int) -> tuple[int, str, 
     """The day on which ``first``, and ``second`` after the delay, are both furthest from their means; and the sides."""
     ones, others = _deviations(first), _deviations(second)
     pairs = {day: (one, others[day + delay]) for day, one in ones.items() if day + delay in others}
-    day = max(pairs, key=lambda day: _nearest(pairs[day]), default=None)
-    if day is None or _nearest(pairs[day]) < _CLEAR:
+    nearest = {day: min(map(abs, pair)) for day, pair in pairs.items()}
+    day = max(nearest, key=nearest.__getitem__, default=None)
+    if day is None or nearest[day] < _CLEAR:
         raise _Unsuitable
     one, other = ("above" if deviation > 0 else "below" for deviation in pairs[day])
     return day, one, other
-
-
-def _nearest(deviations: Sequence[float]) -> float:
-    return min(map(abs, deviations))
 
 
 def _deviations(series: Series) -> dict[int, float]:

@@ -121,9 +121,8 @@ class Rubric(_Part):
     def about(self, constructs: Collection[str]) -> Self:
         """The rubric with only the metrics of these constructs. It may have no tier left."""
         kept = ((tier, [metric for metric in tier.metrics if metric.measures in constructs]) for tier in self.tiers)
-        return self.model_copy(
-            update={"tiers": [tier.model_copy(update={"metrics": own}) for tier, own in kept if own]}
-        )
+        tiers = [tier.model_copy(update={"metrics": own}) for tier, own in kept if own]
+        return self.model_copy(update={"tiers": tiers})
 
 
 def read_rubric(path: str | Path = SHIPPED["balms"]) -> Rubric:

@@ -109,9 +109,8 @@ class LensModel(nn.Module):
         if not (chat and tokenizer.chat_template):
             return [] if tokenizer.bos_token_id is None else [tokenizer.bos_token_id], self._ids("\n")
         turn = [{"role": "user", "content": _MARK}]
-        before, _, after = tokenizer.apply_chat_template(turn, tokenize=False, add_generation_prompt=True).partition(
-            _MARK
-        )
+        template = tokenizer.apply_chat_template(turn, tokenize=False, add_generation_prompt=True)
+        before, _, after = template.partition(_MARK)
         return tokenizer.encode(before, add_special_tokens=False), tokenizer.encode(after, add_special_tokens=False)
 
 

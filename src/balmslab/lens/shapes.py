@@ -33,9 +33,8 @@ def read(source: Source) -> Cube:
     days = (people, weeks, WEEK)
     busy = 15 + 450 * np.exp(-(((np.arange(SLOTS) - 26) / 7) ** 2))
     steps = busy * rng.lognormal(0, 0.25, (people, 1, 1, 1)) * rng.lognormal(0, 0.4, (*days, SLOTS))
-    later = (
-        effect * _SLOTS_A_POINT * (stress[..., None] - 3) + rng.normal(0, 1, (people, 1, 1)) + rng.normal(0, 1.5, days)
-    )
+    delay = effect * _SLOTS_A_POINT * (stress[..., None] - 3)
+    later = delay + rng.normal(0, 1, (people, 1, 1)) + rng.normal(0, 1.5, days)
     sleep = rng.normal(440, 25, (people, 1, 1)) + rng.normal(0, 25, days) - 130 * (np.arange(WEEK) == 0)
     short_night = np.clip(3 + effect * _DAYS_A_POINT * (3 - mood) + rng.normal(0, 0.5, mood.shape), 0, WEEK - 1)
     for series in (steps, sleep):

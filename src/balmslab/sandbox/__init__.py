@@ -1,7 +1,6 @@
 """Runs model-written pandas in a process that holds one case's frames and can reach nothing else."""
+# ruff: noqa: F401 (the imports are the package's interface)
 
-from balmslab.sandbox.limits import Limits
 from balmslab.sandbox.sandbox import Sandbox
 from balmslab.sandbox.session import Result, Session
-
-__all__ = ["Limits", "Result", "Sandbox", "Session"]
+from balmslab.sandbox.worker import Limits

@@ -9,9 +9,8 @@ from typing import Self
 import pandas as pd
 
 from balmslab.errors import UserError
-from balmslab.sandbox.limits import Limits
 from balmslab.sandbox.session import Session
-from balmslab.sandbox.worker import StartError, Worker
+from balmslab.sandbox.worker import Limits, StartError, Worker
 
 
 class Sandbox:

@@ -151,9 +151,8 @@ class Session:
         most = self._limits.output_chars
         overflowed = len(text) >= wire.kept_chars(most)
         text = ADDRESS.sub("0x...", self._worker.without_paths(text)).encode(errors="replace").decode()
-        return (
-            f"{text[:most]}\n[cut: only the first {most} characters are shown]" if overflowed or text[most:] else text
-        )
+        cut = f"{text[:most]}\n[cut: only the first {most} characters are shown]"
+        return cut if overflowed or text[most:] else text
 
     def _end(self, lost: _LostError | None = None) -> str:
         """End the process, and say why it was lost."""

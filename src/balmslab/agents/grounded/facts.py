@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import islice
 
 from balmslab import evidence
 from balmslab.agents.wording import number
@@ -36,7 +37,7 @@ def gather(window: Window, drivers: Sequence[Driver]) -> list[Fact]:
         *(_deviation(series, _latest(series)) for series in unusual[1:]),
         *(extreme(series, window.days, kind) for kind in ("peak", "trough") for series in unusual),
     ]
-    return [fact for fact, _ in zip(confirmed(candidates, window), range(MOST_FACTS), strict=False)]
+    return list(islice(confirmed(candidates, window), MOST_FACTS))
 
 
 def confirmed(candidates: Sequence[Fact | None], window: Window) -> Iterator[Fact]:

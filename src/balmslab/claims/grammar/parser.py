@@ -4,14 +4,14 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from balmslab.claims.amounts import Amount
-from balmslab.claims.grammar import layout, readers
+from balmslab.claims.grammar import layout
 from balmslab.claims.grammar.clauses import Clause, clauses
 from balmslab.claims.grammar.context import Context
 from balmslab.claims.grammar.frames import frames
 from balmslab.claims.grammar.groups import group
 from balmslab.claims.grammar.mentions import Mentions
 from balmslab.claims.grammar.phrases import Phraser
-from balmslab.claims.grammar.readers import gaps, links, qualities
+from balmslab.claims.grammar.readers import dispatch, gaps, links, qualities
 from balmslab.claims.grammar.senses import settle
 from balmslab.claims.grammar.stance import Stance, stances
 from balmslab.claims.grammar.tokens import tokenize
@@ -60,7 +60,7 @@ def _sentence(found: list[Clause], context: Context) -> Iterator[Statement]:
         elif gaps.is_about_gaps(clause):
             yield from gaps.gaps(clause, context, sure=stance is Stance.FACT)
         else:
-            yield from readers.read(framed)
+            yield from dispatch.read(framed)
 
 
 def read_amount(text: str, window: Window) -> Amount | None:
