@@ -1,12 +1,13 @@
 """From timed readings and loose reports to the frames that ``build_cube`` takes."""
 
 from collections.abc import Mapping, Sequence
+from typing import TypeAlias
 
 import pandas as pd
 
 NOON = pd.Timedelta(hours=12)
 DAY = ["participant", "date"]
-Columns = pd.DataFrame | pd.Series
+Columns: TypeAlias = pd.DataFrame | pd.Series
 Frames = tuple[pd.DataFrame, pd.DataFrame]  # by date, and by date and slot
 
 

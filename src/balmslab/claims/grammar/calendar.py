@@ -12,8 +12,9 @@ from balmslab.evidence import Window
 
 Words = Sequence[Token]
 
-_FIRST, _LAST, _PREVIOUS = (frozenset(TIMES["macros"][name].split("|")) for name in ("first", "last", "previous"))
+_FIRST, _LAST = (frozenset(TIMES["macros"][name].split("|")) for name in ("first", "last"))
 _WEEKS = frozenset(["week", "weeks"])
+_LONGER_UNITS = ((_WEEKS, 7), (("fortnight",), 14), (("month", "months"), 30))
 _READINGS = frozenset(["recorded", *TIMES["macros"]["readings"].split("|")])
 _MOST_OPTIONS = 5  # a bare "Friday" in a year's window is too vague to refute
 
@@ -35,15 +36,7 @@ def _length(words: Words, default: int = 1) -> int:
     """The days in "three days", "two weeks" or "48 hours"."""
     if _says(words, ("hours", "h")):
         return _number(words) // 24
-    unit = (
-        7
-        if _says(words, _WEEKS)
-        else 14
-        if _says(words, ("fortnight",))
-        else 30
-        if _says(words, ("month", "months"))
-        else 0
-    )
+    unit = next((days for names, days in _LONGER_UNITS if _says(words, names)), 0)
     return _number(words, 2 if _says(words, ("couple", "few")) else 1) * unit if unit else _number(words, default)
 
 
@@ -92,13 +85,8 @@ class Calendar:
 
     def on(self, month: int | None, day_of_month: int) -> When:
         """A date with no year, and perhaps no month; the latest first if there are several."""
-        dates = self.window.dates
-        hits = (
-            day
-            for day in self.days[::-1]
-            if dates[day - 1].day == day_of_month and month in (None, dates[day - 1].month)
-        )
-        return when(*([day] for day in hits))
+        dates = ((day, self.window.dates[day - 1]) for day in self.days[::-1])
+        return when(*([day] for day, on in dates if on.day == day_of_month and month in (None, on.month)))
 
     def weekday(self, words: Words) -> When:
         name = next(word for word in words if word.kind == "@weekday")
@@ -133,9 +121,8 @@ class Calendar:
     def week_to_week(self, words: Words) -> When:
         if len(self.days) > 14:
             return when(self.days, kind="whole")
-        return (
-            When((self.days,), ends=(self.week_before(words), when(self.days[-7:]))) if len(self.days) > 7 else When()
-        )
+        ends = self.week_before(words), when(self.days[-7:])
+        return When((self.days,), ends=ends) if len(self.days) > 7 else When()
 
     def week_before(self, words: Words) -> When:
         return when(self.days[-14:-7])
@@ -170,12 +157,9 @@ class Calendar:
 
     def these_days(self, words: Words) -> When:
         length = _length(words)
-        whole = (
-            length == len(self.days)
-            or _says(words, ("recorded",))
-            or (length > 7 and abs(length - len(self.days)) <= 3)
-        )
-        whole = whole or any(len(evidence.readings(series)) == length for series in self.window.channels)
+        about_all = length == len(self.days) or (length > 7 and abs(length - len(self.days)) <= 3)
+        all_recorded = any(len(series.recorded) == length for series in self.window.channels)
+        whole = about_all or all_recorded or _says(words, ("recorded",))
         return when(self.days, kind="whole") if whole else When(relative="same", count=length)
 
     def start(self, words: Words) -> When:
@@ -228,10 +212,8 @@ class Calendar:
         starts = [(anchor.pivot,)] if anchor.pivot else anchor.options
         options = [option for days in starts for option in self._from(time, days)]
         definite = anchor.is_definite and (time.count or time.relative in ("since_then", "rest"))
-        return when(
-            *([day for day in days if 1 <= day <= len(self.days)] for days in options),
-            kind="exact" if definite else "vague",
-        )
+        inside = ([day for day in days if 1 <= day <= len(self.days)] for days in options)
+        return when(*inside, kind="exact" if definite else "vague")
 
     def _from(self, time: When, days: Days) -> list[Sequence[int]]:
         first, last, count, end = min(days), max(days), time.count, len(self.days) + 1

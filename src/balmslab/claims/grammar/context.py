@@ -86,9 +86,8 @@ class Context:
         self.sentence_cues = frozenset[str]().union(*[phrase.tags for phrase in phrases])
         self.sentence_subjects = tuple([subject for phrase in phrases for subject in phrase.subjects])
         named = self.subjects + self.sentence_subjects
-        self.sentence_channels = tuple(
-            dict.fromkeys(name for subject in named for name in subject.names if name in self.present)
-        )
+        names = (name for subject in named for name in subject.names if name in self.present)
+        self.sentence_channels = tuple(dict.fromkeys(names))
         self.heading = heading
         if self.sentence_times:
             sets_scene = not self.sentence_subjects and self.sentence_cues.isdisjoint(("number", "predict", "modal"))
@@ -114,14 +113,13 @@ class Context:
         distances = {name: self._distance(amount, name, level) for name in present}
         if fitting := [name for name in present if distances[name] < _FAR]:
             return sorted(fitting, key=distances.__getitem__)
-        if (not amount.unit and (present or subject.loose)) or any(
-            amount.in_unit_of(self.window[name]) for name in present
-        ):
+        convertible = any(amount.in_unit_of(self.window[name]) for name in present)
+        if convertible or (not amount.unit and (present or subject.loose)):
             return []
-        absent = (name for name in subject.names if name not in self.present)
-        return [
-            name for name in absent if name not in CHANNELS or conversion(amount.unit, unit_name(CHANNELS[name].units))
-        ][:1]
+        for name in (name for name in subject.names if name not in self.present):
+            if name not in CHANNELS or conversion(amount.unit, unit_name(CHANNELS[name].units)):
+                return [name]
+        return []
 
     def series(self, subject: Subject) -> Series | None:
         """The likeliest of a subject's channels that the window has."""
@@ -141,9 +139,7 @@ class Context:
     def extent(self, name: str) -> tuple[float, float]:
         """The lowest and highest magnitude of a channel; zeros for one that is absent or empty."""
         if name not in self._extents:
-            values = (
-                [abs(value) for value in evidence.readings(self.window[name]).values()] if name in self.present else []
-            )
+            values = list(map(abs, self.window[name].recorded.values())) if name in self.present else []
             self._extents[name] = min(values, default=0), max(values, default=0)
         return self._extents[name]
 
@@ -163,11 +159,8 @@ class Context:
         if not level or not high or low <= value <= high or series.scale:
             return 1
         if value > high:
-            return (
-                min(value / high, _FAR - 1)
-                if self.mentions.adds(name) and value < 2 * high * len(series)
-                else value / high
-            )
+            may_be_a_total = self.mentions.adds(name) and value < 2 * high * len(series)
+            return min(value / high, _FAR - 1) if may_be_a_total else value / high
         if not value or (high < 100 and low < high / 3):
             return _FAR - 1
         return low / value if amount.unit or high < 1000 else min(low / value, _FAR - 1 if value >= 100 else low)

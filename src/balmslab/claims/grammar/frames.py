@@ -2,12 +2,13 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import pairwise
 
 from balmslab.claims.amounts import Amount
 from balmslab.claims.grammar.clauses import Clause
 from balmslab.claims.grammar.context import Context
-from balmslab.claims.grammar.phrase import COMPARISONS, EXTREMES, LEVELS, MOVES, STATISTICS, Phrase, Subject, When
+from balmslab.claims.grammar.phrase import DIRECTIONS, EXTREMES, STATISTICS, Phrase, Phrases, Subject, When
 from balmslab.claims.grammar.sides import Side, sides
 from balmslab.claims.grammar.timing import clause_time, resolve_durations, resolve_relatives
 from balmslab.claims.grammar.trust import is_understood, may_borrow
@@ -20,8 +21,8 @@ _SIGNS = {"up": 1, "more": 1, "max": 1, "high": 1, "down": -1, "less": -1, "min"
 _VALUED = {"improve": 1, "better": 1, "best": 1, "good": 1, "worsen": -1, "worse": -1, "worst": -1, "bad": -1}
 
 
-@dataclass
-class Frame:
+@dataclass(kw_only=True)
+class Frame(Phrases):
     """One subject of a clause.
 
     The subject is ``borrowed`` if an earlier clause named it. ``time`` is the clause's own or else an earlier one's,
@@ -30,28 +31,16 @@ class Frame:
     """
 
     context: Context
-    phrases: list[Phrase]
     subject: Subject
-    borrowed: bool
     sides: list[Side]
-    time: When | None
-    guessed: bool
-    factual: bool
-    sure: bool
-
-    def __post_init__(self) -> None:
-        self.tags = frozenset[str]().union(*[phrase.tags for phrase in self.phrases])
-        self._by_role = {side.role: side for side in reversed(self.sides)}
-        self.start, self.end = self.phrases[0].start, self.phrases[-1].end
-
-    def has(self, *tags: str) -> bool:
-        return not self.tags.isdisjoint(tags)
-
-    def find(self, *tags: str) -> Phrase | None:
-        return next(phrase for phrase in self.phrases if phrase.has(*tags)) if self.has(*tags) else None
+    borrowed: bool = False
+    time: When | None = None
+    guessed: bool = False
+    factual: bool = True
+    sure: bool = True
 
     def side(self, role: str) -> Side | None:
-        return self._by_role.get(role)
+        return next((side for side in self.sides if side.role == role), None)
 
     @property
     def is_absent(self) -> bool:
@@ -62,7 +51,7 @@ class Frame:
         """Which way the numbers go according to these cues; None if they disagree or there are none."""
         said = self.tags.intersection(cues)
         if said and phrases:
-            said = frozenset(cue for cue in said if any(cue in phrase.tags for phrase in phrases))
+            said &= Phrases(phrases).tags
         found = {_SIGNS[cue] * self.subject.sign for cue in said if cue in _SIGNS}
         found = found or {_VALUED[cue] * self.context.mentions.better(name) for cue in said if cue in _VALUED}
         return found.pop() or None if len(found) == 1 else None
@@ -91,9 +80,8 @@ class Frame:
         def lazy_alternatives() -> Iterator[Claim]:
             yield from (claim for name in names for claim in alternatives(name))
             if amount and level:
-                yield from (
-                    c for name in self._rivals(amount, names) for c in meanings(name) if not isinstance(c, Count)
-                )
+                rivals = (claim for name in self._rivals(amount, names) for claim in meanings(name))
+                yield from (claim for claim in rivals if not isinstance(claim, Count))
 
         absent = not any(name in self.context.present for name in names)
         second_choice = not self.subject.loose and names[:1] != list(self.subject.names[:1])
@@ -102,7 +90,7 @@ class Frame:
         elif absent and amount:
             sure = True  # whatever the figure says, it is about a channel that is not there
         claims = tuple(claim for name in names for claim in meanings(name))
-        start, end = span or (self.start, self.end)
+        start, end = span or self.span
         return Statement(start, end, claims, lazy_alternatives(), sure and self.sure, implied, dimension)
 
     def _channels(self, amount: Amount | None, level: bool) -> list[str]:
@@ -125,8 +113,7 @@ class Frame:
 
     def _rivals(self, amount: Amount, names: list[str]) -> list[str]:
         """Other channels that a figure could belong to, had the grammar picked the wrong one."""
-        named = any(phrase.amounts and phrase.subjects for phrase in self.phrases)
-        if not self.borrowed and (amount.hedged or named):
+        if not self.borrowed and (amount.hedged or self.names_a_figure):
             return []
         pool = self.context.present if self.borrowed else self.context.sentence_channels
         return self.context.channels(Subject(tuple(name for name in pool if name not in names)), amount)
@@ -148,9 +135,8 @@ def frames(clause: Clause, following: Clause | None, context: Context, *, factua
     dated = time is not None and time.is_definite and not guessed
     certain = certain and not (context.restricted and not dated and not clause.has("tally"))
     sure = factual and certain and is_understood(clause, parts, dated=dated, borrowed=borrowed)
-    return [
-        Frame(context, clause.phrases, subject, borrowed, parts, time, guessed, factual, sure) for subject in subjects
-    ]
+    frame = partial(Frame, clause.phrases, context=context, sides=parts, borrowed=borrowed, time=time, guessed=guessed)
+    return [frame(subject=subject, factual=factual, sure=sure) for subject in subjects]
 
 
 def _subjects(clause: Clause, context: Context) -> tuple[tuple[Subject, ...], bool, bool]:
@@ -160,13 +146,13 @@ def _subjects(clause: Clause, context: Context) -> tuple[tuple[Subject, ...], bo
         if report and own[0].loose and clause.says("score"):
             return (replace(report, sign=1),), True, True
         unowned = own[0].loose and not context.series(own[0]) and clause.says("score", "device")
-        return own, False, not (unowned and not any(phrase.amounts and phrase.subjects for phrase in clause.phrases))
+        return own, False, not unowned or clause.names_a_figure
     if context.listed and clause.has("former", "latter"):
         return (context.listed[-clause.has("latter")],), False, True
     figure = clause.find("number")
     if figure is None:
         pointed = _points_back(clause, context)
-        foreign = _has_own_subject(clause) or any(phrase.text == "i" for phrase in clause.phrases)
+        foreign = _has_own_subject(clause) or clause.uses("i")
         foreign = foreign or (clause.phrases[-1].text == "one" and not clause.has(*EXTREMES))  # "a steady one"
         carried = () if foreign or not (pointed or clause.has("time")) else context.subjects
         return carried, True, pointed and any(map(context.series, carried))
@@ -198,5 +184,5 @@ def _points_back(clause: Clause, context: Context) -> bool:
 
 def _has_own_subject(clause: Clause) -> bool:
     """Whether an unknown word stands where the subject would, as in "the risk is rising"."""
-    cue = clause.find("number", "flat", *MOVES, *COMPARISONS, *EXTREMES, *LEVELS)
+    cue = clause.find("number", "flat", *DIRECTIONS)
     return any(phrase.has("word") for phrase in clause.phrases[: (clause.phrases.index(cue) if cue else 0) + 2])

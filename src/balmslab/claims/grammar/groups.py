@@ -179,11 +179,8 @@ def _renamed_time(phrases: list[Phrase], index: int) -> int | None:
         return None
     first, second, position, words = found
     bracketed = "(" in words
-    if not (
-        words <= {",", "(", "the", "on"}
-        and (bracketed or second.is_definite or not words)
-        and (same := _same_time(first, second, bracketed=bracketed))
-    ):
+    apposed = words <= {",", "(", "the", "on"} and (bracketed or second.is_definite or not words)
+    if not (apposed and (same := _same_time(first, second, bracketed=bracketed))):
         return None
     phrases[index].when = same
     if bracketed and near(phrases, position, 1).text != ")":

@@ -97,9 +97,8 @@ def _row(
     for title, phrases in values:
         start, end = phrases[0].start, phrases[-1].end
         parts = [_outside_brackets(part) for part in (*labels[:3], phraser(title))]
-        lead = [
-            replace(phrase, start=start, end=start) for part in parts for phrase in (*part[:_LONGEST_HEADING], _COLON)
-        ]
+        words = (phrase for part in parts for phrase in (*part[:_LONGEST_HEADING], _COLON))
+        lead = [replace(phrase, start=start, end=start) for phrase in words]
         for phrase in phrases:
             if phrase.has("number") and not phrase.amounts[0].unit:
                 phrase.amounts = (replace(phrase.amounts[0], unit=_unit(title) or unit),)

@@ -28,9 +28,8 @@ def _vocabulary() -> dict[Words, Subject]:
     for table in ("families", "loose"):
         for entries, names in CHANNEL_WORDS[table].items():
             found |= dict.fromkeys(expand(entries), Subject(tuple(names.split()), loose=table == "loose"))
-    found |= {
-        words: Subject((name,), report=True) for name, entry in _REPORTS.items() for words in expand(entry["words"])
-    }
+    for name, entry in _REPORTS.items():
+        found |= dict.fromkeys(expand(entry["words"]), Subject((name,), report=True))
     return {_words(name): Subject((name,)) for name in CHANNELS} | found
 
 
@@ -64,10 +63,8 @@ class Mentions:
             phrases |= self._feelings(own)
         for own in custom:
             for words in self._parts(own):
-                earlier = phrases.get(words, Subject(()))
-                phrases[words] = replace(
-                    self._subject(own), names=(*earlier.names, own.name), loose=bool(earlier.names)
-                )
+                earlier = phrases.get(words, Subject(())).names
+                phrases[words] = replace(self._subject(own), names=(*earlier, own.name), loose=bool(earlier))
         if reports := tuple(self._signs):
             phrases |= dict.fromkeys(expand(CHANNEL_WORDS["any_report"]), Subject(reports, loose=True, report=True))
         for own in channels:
@@ -86,9 +83,7 @@ class Mentions:
 
     @staticmethod
     def of(window: Window) -> "Mentions":
-        return _mentions(
-            tuple(_Own(series.name, series.label, series.unit, series.scale) for series in window.channels)
-        )
+        return _mentions(tuple(_Own(own.name, own.label, own.unit, own.scale) for own in window.channels))
 
     def read(self, tokens: Sequence[Token], start: int) -> tuple[int, Subject] | None:
         """The mention that begins at ``start``. Another measure of a channel, such as "sleep onset", has no names."""
@@ -130,15 +125,9 @@ class Mentions:
             subject = _VOCABULARY.get(words) or _VOCABULARY.get(tuple(word for word in words if word not in _GENERIC))
             if not known and subject and not subject.loose and (subject.report or not own.scale):
                 known = subject.names[0]
-        parts = (_VOCABULARY.get((word,)) for word in _words(own.label) + _words(own.name))
-        known = known or next(
-            (
-                part.names[0]
-                for part in parts
-                if part and part.names[0] not in CHANNELS and not part.report and not own.scale
-            ),
-            "",
-        )
+        if not (known or own.scale):
+            parts = filter(None, (_VOCABULARY.get((word,)) for word in _words(own.label) + _words(own.name)))
+            known = next((part.names[0] for part in parts if part.names[0] not in CHANNELS and not part.report), "")
         if known and (known == own.name or known not in self._present):
             self._aliases.setdefault(known, own.name)
             self._better[own.name] = _KNOWN.get(known, {}).get("better", 0)
@@ -151,13 +140,9 @@ class Mentions:
     def _parts(self, own: _Own) -> Iterator[Words]:
         """Shorter names: "coffee" for "Coffee intake", and "meditated" for "meditation_minutes"."""
         for word in dict.fromkeys(_words(own.label) + _words(own.name)):
-            taken = _VOCABULARY.get((word,))
-            if (
-                word in _GENERIC
-                or word in _CUE_WORDS
-                or len(word) < 3
-                or (taken and (own.scale or self._present & set(self.localise(taken).names)))
-            ):
+            known = _VOCABULARY.get((word,))
+            taken = known and (own.scale or self._present & set(self.localise(known).names))
+            if word in _GENERIC or word in _CUE_WORDS or len(word) < 3 or taken:
                 continue
             if word not in ("sleep", "heart", "phone"):
                 forms = {word, *(_stem(word) + ending for ending in ("", *_ENDINGS))}
@@ -167,13 +152,10 @@ class Mentions:
         """The words for each end of a self-report's scale."""
         if not own.scale:
             return {}
-        report: dict[str, Any] = next(
-            (entry for name, entry in _REPORTS.items() if self._aliases.get(name) == own.name), {}
-        )
-        sign = self._signs[own.name]
-        signs = dict.fromkeys(report.get("much", "").split(), sign) | dict.fromkeys(
-            report.get("little", "").split(), -sign
-        )
+        aliased = (entry for name, entry in _REPORTS.items() if self._aliases.get(name) == own.name)
+        report: dict[str, Any] = next(aliased, {})
+        signs = dict.fromkeys(report.get("much", "").split(), self._signs[own.name])
+        signs |= dict.fromkeys(report.get("little", "").split(), -self._signs[own.name])
         for end, label in ((-1, own.scale.low), (1, own.scale.high)):
             words = [word for word in _words(label) if word not in _DEGREES]
             signs |= {words[0]: end} if len(words) == 1 else {}
@@ -188,10 +170,8 @@ _mentions = lru_cache(maxsize=256)(Mentions)
 
 
 def _stem(word: str) -> str:
-    return next(
-        (word.removesuffix(ending) for ending in _ENDINGS if word.endswith(ending) and len(word) > len(ending) + 3),
-        word,
-    )
+    endings = (ending for ending in _ENDINGS if word.endswith(ending) and len(word) > len(ending) + 3)
+    return word.removesuffix(next(endings, ""))
 
 
 def _leaning(label: str, much: set[str], little: set[str]) -> int:

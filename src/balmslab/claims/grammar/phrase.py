@@ -9,6 +9,7 @@ MOVES = ("up", "down", "improve", "worsen")
 COMPARISONS = ("more", "less", "better", "worse")
 EXTREMES = ("max", "min", "best", "worst")
 LEVELS = ("high", "low", "good", "bad")
+DIRECTIONS = (*MOVES, *COMPARISONS, *EXTREMES, *LEVELS)
 STATISTICS = ("mean", "total", "median", "mode", "spread")
 PREDICATES = (*MOVES, *COMPARISONS, *EXTREMES, "flat", "missing", "range", "together", "opposite")
 
@@ -97,9 +98,7 @@ class Phrases:
         self.refresh()
 
     def refresh(self) -> None:
-        self.tags = set()
-        for phrase in self.phrases:
-            self.tags |= phrase.tags
+        self.tags = {tag for phrase in self.phrases for tag in phrase.tags}
 
     def add(self, phrase: Phrase) -> None:
         self.phrases.append(phrase)
@@ -109,15 +108,25 @@ class Phrases:
         return not self.tags.isdisjoint(tags)
 
     def find(self, *tags: str) -> Phrase | None:
-        for phrase in () if self.tags.isdisjoint(tags) else self.phrases:
-            if not phrase.tags.isdisjoint(tags):
-                return phrase
-        return None
+        return next(phrase for phrase in self.phrases if phrase.has(*tags)) if self.has(*tags) else None
+
+    def uses(self, *texts: str) -> bool:
+        """Whether any phrase is exactly one of these."""
+        return any(phrase.text in texts for phrase in self.phrases)
 
     def says(self, *stems: str) -> bool:
         """Whether any word starts with one of these."""
         spoken = " ".join(["", *[phrase.text for phrase in self.phrases]])
         return any(f" {stem}" in spoken for stem in stems)
+
+    @property
+    def span(self) -> tuple[int, int]:
+        return self.phrases[0].start, self.phrases[-1].end
+
+    @property
+    def names_a_figure(self) -> bool:
+        """Whether a figure comes with its channel, as in "8,000 steps"."""
+        return any(phrase.amounts and phrase.subjects for phrase in self.phrases)
 
     @property
     def whens(self) -> list[When]:

@@ -33,7 +33,7 @@ class Phraser:
     def __init__(self, window: Window, mentions: Mentions) -> None:
         self._length = len(window)
         self._mentions = mentions
-        self._times = times.Times(window, NOUNS)
+        self._times = times.Times(window)
 
     def __call__(self, tokens: Sequence[Token]) -> list[Phrase]:
         phrases: list[Phrase] = []
@@ -41,9 +41,7 @@ class Phraser:
         while index < len(tokens):
             end, phrase = self._next(tokens, index, phrases[-1] if phrases else NOTHING)
             phrase.start, phrase.end = tokens[index].start, tokens[end - 1].end
-            phrase.text = (
-                tokens[index].text if end == index + 1 else " ".join([token.text for token in tokens[index:end]])
-            )
+            phrase.text = " ".join([token.text for token in tokens[index:end]])
             phrases.append(phrase)
             index = end
         return phrases
@@ -83,8 +81,6 @@ class Phraser:
         if token.kind in quantities.OPENERS or token.text in quantities.OPENERS:
             found = quantities.quantity(tokens, index, self._mentions.units, self._length)
             if found and not (best and best[0] >= found[0]):
-                best = (
-                    found[0],
-                    Phrase(0, 0, "", frozenset(found[2]), amounts=() if "word" in found[2] else (found[1],)),
-                )
+                end, amount, tags = found
+                best = end, Phrase(0, 0, "", frozenset(tags), amounts=() if "word" in tags else (amount,))
         return best

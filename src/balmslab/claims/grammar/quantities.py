@@ -50,11 +50,8 @@ def quantity(tokens: Sequence[Token], start: int, own_units: Trie[str], length: 
     if not found:
         return None
     index, amount, own_tags = found
-    if (
-        (tail := _AFTER.longest(tokens, index))
-        and at(tokens, tail[0]).kind != "#"
-        and at(tokens, tail[0]).text != "than"
-    ):
+    tail = _AFTER.longest(tokens, index)
+    if tail and at(tokens, tail[0]).kind != "#" and at(tokens, tail[0]).text != "than":
         closes = at(tokens, index).text != "and" or not at(tokens, tail[0]).text.isalpha()
         index, marks = (tail[0], marks + tail[1]) if closes else (index, marks)
     bound = next((sign for sign in (">=", "<=", ">", "<") if sign in marks), amount.bound)
@@ -80,11 +77,8 @@ def _bare(tokens: Sequence[Token], index: int, own_units: Trie[str], length: int
     if token.text in _DECADES and following.kind == "#" and at(tokens, index + 2).text == "s":
         low, high = (following.value + offset * _decade(following.value) / 10 for offset in _DECADES[token.text])
         return index + 3, Amount(low, hedged=True, upper=high), {"number"}
-    if (
-        token.text in ("minus", "+")
-        and following.start - token.end < 2
-        and (signed := _measure(tokens, index + 1, own_units))
-    ):
+    is_sign = token.text in ("minus", "+") and following.start - token.end < 2
+    if is_sign and (signed := _measure(tokens, index + 1, own_units)):
         sign = {"number", "signed", "down" if token.text == "minus" else "up"}
         return (*signed[:2], sign) if following.start == token.end or token.text == "minus" else None
     between = token.text == "between"
@@ -125,9 +119,8 @@ def span(first: Amount, second: Amount) -> Amount:
 
 def _fraction(tokens: Sequence[Token], end: int, amount: Amount) -> Quantity | None:
     """Reads "a third" as a percentage, "a third of" as a ratio, and "half the days" as a tally."""
-    percent = (
-        amount if amount.unit == "%" else replace(amount, value=50, unit="%", step=14) if amount.value == 0.5 else None
-    )
+    half = replace(amount, value=50, unit="%", step=14) if amount.value == 0.5 else None
+    percent = amount if amount.unit == "%" else half
     if percent and (share := _share(tokens, end, percent)):
         return share
     if amount.unit == "%" and at(tokens, end).text == "of":
@@ -165,11 +158,8 @@ def _measure(tokens: Sequence[Token], index: int, own_units: Trie[str]) -> Quant
         return index + 1, Amount(value, hedged=True, upper=value + 0.99 * _decade(value)), tags
     if part := _PARTS.longest(tokens, index):
         value, step, index = value + part[1], 0.5 if part[1] == 0.5 else 0.25, part[0]
-    if (
-        (tail := _AFTER.longest(tokens, index))
-        and tail[1] != "~"
-        and (UNITS.longest(tokens, tail[0]) or own_units.longest(tokens, tail[0]))
-    ):
+    tail = _AFTER.longest(tokens, index)
+    if tail and tail[1] != "~" and (UNITS.longest(tokens, tail[0]) or own_units.longest(tokens, tail[0])):
         index, bound = tail  # "seven or more hours"
     comparative = _COMPARATIVES.get(at(tokens, index).text)
     after = index + bool(comparative)
@@ -194,12 +184,8 @@ def _hours(tokens: Sequence[Token], index: int, hours: Amount) -> tuple[int, Amo
     position = index + (at(tokens, index).text == "and")
     minutes, unit = at(tokens, position), UNITS.longest(tokens, position + 1)
     named = unit is not None and unit[1] == "min"
-    if (
-        hours.step == 1
-        and minutes.is_whole
-        and minutes.value < 60
-        and (named or minutes.start == tokens[index - 1].end)
-    ):
+    attached = minutes.start == tokens[index - 1].end
+    if hours.step == 1 and minutes.is_whole and minutes.value < 60 and (named or attached):
         return position + 1 + named, replace(hours, value=60 * hours.value + minutes.value, unit="min")
     return index, hours
 
@@ -245,8 +231,6 @@ def _names_days(tokens: Sequence[Token]) -> bool:
 def _is_pronoun(tokens: Sequence[Token], index: int) -> bool:
     """The word "one" counts something only in "one call", "from one to" and the like."""
     before, after = at(tokens, index - 1).text, at(tokens, index + 1).text
-    counts = (
-        NOUNS.longest(tokens, index + 1) or before in ("from", "to", "only", "just", "least", "than") or after == "to"
-    )
-    counts = counts and not (before == "only" and not NOUNS.longest(tokens, index + 1))
+    bounded = before in ("from", "to", "just", "least", "than") or (after == "to" and before != "only")
+    counts = NOUNS.longest(tokens, index + 1) or bounded
     return not counts or before in ("the", "each", "this", "that", "no") or after in ("of", "off")

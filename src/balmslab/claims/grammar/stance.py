@@ -24,9 +24,8 @@ def stances(found: list[Clause], context: Context) -> list[Stance]:
             carried = Stance.FACT
         supposes = clause.has("modal")
         stance = _stance(clause, following, carried, context)
-        carried = (
-            Stance.ASIDE if supposes and stance is Stance.FACT and following and not following.link.text else carried
-        )
+        if supposes and stance is Stance.FACT and following and not following.link.text:
+            carried = Stance.ASIDE
         in_passing = clause.link.has("anchor") or (previous is not None and clause.link.text == "(")
         if stance in (Stance.ASIDE, Stance.SCORE) and not in_passing:
             carried = stance
@@ -88,7 +87,7 @@ def _before_modal(clause: Clause) -> Stance:
     """In "Monday's 5 hours may matter", what precedes the modal is a fact, and the clause is cut down to it."""
     modal = next(index for index, phrase in enumerate(clause.phrases) if phrase.has("modal"))
     head = Clause(clause.phrases[:modal])
-    owned = _is_sensed(head) and any(phrase.text in particles("particular") for phrase in head.phrases)
+    owned = _is_sensed(head) and head.uses(*particles("particular"))
     told = head.has("number", *MOVES, *COMPARISONS) or (owned and head.has("time", "gradual", *LEVELS))
     if told and (owned or head.has("time")) and not head.has("general"):
         del clause.phrases[modal:]
@@ -125,9 +124,8 @@ def _sounds_generic(clause: Clause) -> bool:
     first, second = clause.phrases[0], near(clause.phrases, 0, 1)
     opens_sentence = not clause.link.tags
     indefinite = first.text in ("a", "an") and second.has("number", *MOVES, *COMPARISONS)
-    return clause.has("habit") or (
-        opens_sentence and (indefinite or (first.text.endswith("ing") and first.has(*MOVES, "gradual", "reach", "to")))
-    )
+    gerund = first.text.endswith("ing") and first.has(*MOVES, "gradual", "reach", "to")
+    return clause.has("habit") or (opens_sentence and (indefinite or gerund))
 
 
 def _is_timeless(clause: Clause) -> bool:
@@ -137,7 +135,7 @@ def _is_timeless(clause: Clause) -> bool:
         return False
     named = next(index for index, phrase in enumerate(phrases) if phrase.subjects)
     verbs = (phrase for phrase in phrases[named:] if phrase.has(*MOVES, *EXTREMES, *STATISTICS, "range", "every"))
-    if any(phrase.text in particles("particular") for phrase in phrases) or any(verb.text[-1] != "s" for verb in verbs):
+    if clause.uses(*particles("particular")) or any(verb.text[-1] != "s" for verb in verbs):
         return False
     defines = phrases[0].text in particles("ideals") and clause.says("is", "are")
     doubted = phrases[:named] if clause.has(*STATISTICS, *EXTREMES) else phrases
@@ -145,11 +143,11 @@ def _is_timeless(clause: Clause) -> bool:
 
 
 def _is_dated(clause: Clause) -> bool:
-    return clause.has("number") and any(phrase.when and phrase.when.is_definite for phrase in clause.phrases)
+    return clause.has("number") and any(time.is_definite for time in clause.whens)
 
 
 def _is_past(clause: Clause, context: Context) -> bool:
-    return any(p.when and p.when.is_definite and p.when.days != context.days[-1:] for p in clause.phrases)
+    return any(time.is_definite and time.days != context.days[-1:] for time in clause.whens)
 
 
 def _opens_with_adjective(clause: Clause) -> bool:

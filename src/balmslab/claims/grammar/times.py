@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from balmslab.claims.grammar.calendar import Calendar, when
+from balmslab.claims.grammar.mentions import NOUNS
 from balmslab.claims.grammar.phrase import When
 from balmslab.claims.grammar.quantities import UNITS
 from balmslab.claims.grammar.tokens import Token, Trie, at
@@ -37,9 +38,8 @@ Time = tuple[int, When]
 class Times:
     """Reads the times of one text. It remembers the last unit named, for "the first week ... the second"."""
 
-    def __init__(self, window: Window, nouns: Trie) -> None:
+    def __init__(self, window: Window) -> None:
         self.calendar = Calendar(window)
-        self._nouns = nouns
         self._unit = ""
 
     def read(self, tokens: Sequence[Token], start: int) -> Time | None:
@@ -69,9 +69,8 @@ class Times:
         if not found:
             return None
         end, time = found
-        if time.relative in _NEED_A_DAY or (
-            time.relative and tokens[end - 1].text in ("before", "after", "prior", "of")
-        ):
+        dangling = time.relative and tokens[end - 1].text in ("before", "after", "prior", "of")
+        if time.relative in _NEED_A_DAY or dangling:
             base = self._simple(tokens, _skip(tokens, end, "to", "the"), self.calendar)
             if base and base[1].options:
                 return base[0], self.calendar.resolve(time, base[1])
@@ -138,7 +137,7 @@ class Times:
         if (unit and following not in ("hr", "min", "sd")) or following == "k":
             return rule != "last_days" or following not in ("hours", "h")
         limit = 31 if rule == "dated" else len(self.calendar.days) // (7 if rule == "numbered_week" else 1) + 1
-        return number > limit and (rule == "dated" or number > 2 * limit or bool(self._nouns.longest(tokens, end)))
+        return number > limit and (rule == "dated" or number > 2 * limit or bool(NOUNS.longest(tokens, end)))
 
     def _continued(self, tokens: Sequence[Token], start: int, end: int, rule: str, time: When) -> Time:
         """Bare numbers that carry on a day or date: "days 3, 5 and 7", "March 2-4"."""
@@ -164,7 +163,7 @@ class Times:
         if UNITS.longest(tokens, index + 1) or following.text in ("k", "days", "nights", "of"):
             return True
         apposed = tokens[index - 1].text == "," and following.text not in _AND
-        placed = following.text in particles("after_a_figure") or self._nouns.longest(tokens, index + 1) is not None
+        placed = following.text in particles("after_a_figure") or NOUNS.longest(tokens, index + 1) is not None
         return not surely_days and (apposed or placed)
 
     def _elliptical(self, tokens: Sequence[Token], start: int) -> Time | None:
@@ -192,9 +191,8 @@ class Times:
             return None
         padded = first.text.startswith("0") or second.text.startswith("0")
         placed = joint.text == "/" and at(tokens, start - 1).text in particles("before_a_date")
-        no_fraction = (
-            joint.text == "/" and second.value > max(len(self.calendar.days), 10) and at(tokens, start - 1).text != "/"
-        )
+        too_large = second.value > max(len(self.calendar.days), 10)
+        no_fraction = joint.text == "/" and too_large and at(tokens, start - 1).text != "/"
         if not (padded or placed or no_fraction) or at(tokens, start + 3).text in ("days", "nights", "/"):
             return None
         one, two = int(first.value), int(second.value)

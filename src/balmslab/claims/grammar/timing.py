@@ -103,10 +103,6 @@ def _remember(time: When, clause: Clause, context: Context) -> None:
         context.time = time
     elif time.kind not in ("whole", "usual") or not context.time_is_near:
         first = clause.find("time", "number", "channel", *EXTREMES)
-        context.time_is_fronted = (
-            first is not None
-            and first.has("time")
-            and not context.subject_is_near
-            and clause.link.text not in ("after", "before")
-        )
+        opens = first is not None and first.has("time")
+        context.time_is_fronted = opens and not context.subject_is_near and clause.link.text not in ("after", "before")
         context.time, context.time_is_near = time, True

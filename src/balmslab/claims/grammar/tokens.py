@@ -20,18 +20,8 @@ _TOKEN = re.compile(
       | (?P<symbol>(?<=\w)\[[-:\d]{1,9}\]|-{1,2}>|=>|[<>]=|\+/-|\.\.\.|--|[^\s*_`"'\u2018\u2019\u201c\u201d#.!\\$]))""",
     re.VERBOSE | re.IGNORECASE,
 )
-_SYMBOLS = {
-    "->": "→",
-    "-->": "→",
-    "=>": "→",
-    "⇒": "→",
-    "⟶": "→",
-    ">=": "≥",
-    "<=": "≤",
-    "+/-": "±",
-    "...": "…",
-    "--": "—",
-}
+_ARROWS = dict.fromkeys(["->", "-->", "=>", "⇒", "⟶"], "→")
+_SYMBOLS = _ARROWS | {">=": "≥", "<=": "≤", "+/-": "±", "...": "…", "--": "—"}
 _SEPARATORS = str.maketrans("", "", ",\u202f\u2009")
 _DASHES = frozenset("-\u2010\u2011\u2013\u2212")
 _CONTRACTIONS = {"t": "not", "d": "would", "ll": "will", "ve": "have", "re": "are", "m": "be", "s": "'s"}
@@ -122,9 +112,8 @@ def _add_word(tokens: list[Token], token: Token, *, capital: bool) -> None:
     stem, _, ending = token.text.replace("\u2019", "'").partition("'")
     if ending in _CONTRACTIONS:
         split = token.end - len(ending) - 1
-        _add_word(
-            tokens, Token(_NEGATED.get(stem, stem[:-1]) if ending == "t" else stem, token.start, split), capital=capital
-        )
+        word = _NEGATED.get(stem, stem[:-1]) if ending == "t" else stem
+        _add_word(tokens, Token(word, token.start, split), capital=capital)
         tokens.append(Token(_CONTRACTIONS[ending], split, token.end))
         return
     token.text = _SHORT.get(token.text, token.text)
@@ -143,10 +132,8 @@ def _dash(text: str, token: Token) -> str:
     before, after = text[max(token.start - 1, 0) : token.start], text[token.end : token.end + 1]
     if not (before.isalnum() or before == "%") and after.isdigit():
         return "minus"
-    between_digits = (
-        text[max(token.start - 2, 0) : token.start].strip().isdigit()
-        and text[token.end : token.end + 2].strip().isdigit()
-    )
+    around = text[max(token.start - 2, 0) : token.start], text[token.end : token.end + 2]
+    between_digits = all(side.strip().isdigit() for side in around)
     return "-" if between_digits or not (before.isspace() or after.isspace()) else "—"
 
 
@@ -163,7 +150,7 @@ def _is_hyphen(tokens: Sequence[Token], index: int) -> bool:
 class Trie(Generic[T]):
     """Phrases and what they mean. A phrase's words match a token's text or its kind."""
 
-    def __init__(self, entries: Iterable[tuple[Sequence[str], T]] = ()) -> None:
+    def __init__(self, entries: Iterable[tuple[Sequence[str], T]]) -> None:
         self._root: dict[str | None, Any] = {}
         for words, meaning in entries:
             node = self._root

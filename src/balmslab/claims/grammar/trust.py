@@ -19,22 +19,17 @@ def is_understood(clause: Clause, parts: list[Side], *, dated: bool, borrowed: b
         anchored = clause.has("number") and clause.has("time", "to", "tally", "it")
         return not clause.has("no") and count <= (dated and clause.has("time")) + anchored
     loose = all(subject.loose for subject in clause.subjects)
-    named_figure = any(phrase.amounts and phrase.subjects for phrase in clause.phrases)
-    return count <= 1 + 2 * dated + clause.has("number") + clause.has("tally", "than") + named_figure - loose
+    return count <= 1 + 2 * dated + clause.has("number") + clause.has("tally", "than") + clause.names_a_figure - loose
 
 
 def may_borrow(clause: Clause, subjects: tuple[Subject, ...], context: Context) -> bool:
     """Whether a clause that names no channel is safely read as being about the last ones named."""
     figured = clause.has("number")
     if context.subject_is_near:  # the tail of a sentence qualifies what came before more often than it adds to it
-        derived = (
-            clause.has("size")
-            and context.pair is not None
-            and (context.pair.ends is not None or not clause.phrases[0].has(*MOVES))
-        )
-        return (
-            derived or clause.has("time") or (figured and clause.has("from", "tally", "range", *STATISTICS, *EXTREMES))
-        )
+        pair = context.pair if clause.has("size") else None
+        derived = pair is not None and (pair.ends is not None or not clause.phrases[0].has(*MOVES))
+        summarises = figured and clause.has("from", "tally", "range", *STATISTICS, *EXTREMES)
+        return derived or summarises or clause.has("time")
     if _may_be_the_score(clause, context) and not any(subject.report for subject in subjects):
         return False
     if context.subject_is_contested and (clause.has("size") or not figured):
@@ -55,11 +50,8 @@ def _may_be_the_score(clause: Clause, context: Context) -> bool:
 
 def is_restricted(phrases: list[Phrase]) -> bool:
     """Whether a sentence picks out some days in a way that the grammar cannot follow: "on quiet days, ..."."""
-    if (
-        phrases[0].text.partition(" ")[0] in particles("restricting")
-        and not phrases[0].when
-        and not near(phrases, 0, 1, ("plain",)).has("time")
-    ):
+    restricting = phrases[0].text.partition(" ")[0] in particles("restricting")
+    if restricting and not (phrases[0].when or near(phrases, 0, 1, ("plain",)).has("time")):
         return True
     for index, phrase in enumerate(phrases):
         if phrase.text in particles("periods") and not near(phrases, index, -1).has("every", "no"):

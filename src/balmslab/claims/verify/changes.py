@@ -2,9 +2,11 @@
 
 from dataclasses import replace
 from itertools import pairwise
+from typing import Literal
 
 from balmslab import evidence
 from balmslab.claims.amounts import Amount, figure, with_unit
+from balmslab.claims.findings import Verdict
 from balmslab.claims.typed import Change, Jump, Link, Passage, Trend
 from balmslab.claims.verify.levels import reading
 from balmslab.claims.verify.outcome import Outcome, distance, name_days, other_unit, show, too_few, unverifiable
@@ -30,32 +32,26 @@ def passage(claim: Passage, series: Series) -> Outcome:
     if not starts or not ends:
         return reading(second if starts else first, series, claim.days)
     if starts[0] < ends[-1]:
-        return Outcome(
-            "supported",
-            f"{series.label} is {first} on day {starts[0]} and {second} on day {ends[-1]}",
-            second.value,
-            evidence.value_on(series, ends[-1]),
-        )
-    return Outcome(
-        "wrong_direction", f"{second} ({name_days(ends)}) comes before {first} ({name_days(starts)}), not after"
-    )
+        fact = f"{series.label} is {first} on day {starts[0]} and {second} on day {ends[-1]}"
+        return Outcome("supported", fact, second.value, evidence.value_on(series, ends[-1]))
+    reason = f"{second} ({name_days(ends)}) comes before {first} ({name_days(starts)}), not after"
+    return Outcome("wrong_direction", reason)
 
 
 def _periods(claim: Passage, first: Amount, second: Amount, series: Series) -> Outcome:
     moved = evidence.change(series, claim.before, claim.days)
     if moved is None:
         return too_few(series, claim.before + claim.days)
-    totals = evidence.Change(evidence.total(series, claim.before) or 0, evidence.total(series, claim.days) or 0)
-    for name, levels in (("mean", moved), ("total", totals)):
+    for name, levels in (("mean", moved), ("total", _totals(claim, series))):
         if first.holds(levels.before) and second.holds(levels.after):
             return Outcome("supported", _levels(name, levels, claim, series), second.value, levels.after)
     stated, true = (second, moved.after) if first.holds(moved.before) else (first, moved.before)
-    return Outcome(
-        "wrong_arithmetic",
-        f"{_levels('mean', moved, claim, series)}, not {figure(first.value)} and {second}",
-        stated.value,
-        true,
-    )
+    reason = f"{_levels('mean', moved, claim, series)}, not {figure(first.value)} and {second}"
+    return Outcome("wrong_arithmetic", reason, stated.value, true)
+
+
+def _totals(claim: Change | Passage, series: Series) -> evidence.Change:
+    return evidence.Change(evidence.total(series, claim.before) or 0, evidence.total(series, claim.days) or 0)
 
 
 def _levels(statistic: str, moved: evidence.Change, claim: Change | Passage, series: Series) -> str:
@@ -65,33 +61,26 @@ def _levels(statistic: str, moved: evidence.Change, claim: Change | Passage, ser
 
 
 def change(claim: Change, series: Series) -> Outcome:
-    ends = [amount.in_unit_of(series) for amount in claim.ends or ()]
-    said = evidence.Change(ends[0].value, ends[1].value) if ends and ends[0] and ends[1] else None
+    first, second = (amount.in_unit_of(series) for amount in claim.ends) if claim.ends else (None, None)
+    said = evidence.Change(first.value, second.value) if first and second else None
     if not claim.days:
         if said is None:
             return other_unit(series)
-        return _judge(
-            claim, [said], f"the figures given are {figure(said.before)} and {show(said.after, series)}", series
-        )
+        fact = f"the figures given are {figure(said.before)} and {show(said.after, series)}"
+        return _judge(claim, [said], fact, series)
     moved = evidence.change(series, claim.before, claim.days)
     if moved is None:
         return too_few(series, claim.before + claim.days)
     if claim.statistic == "total":
-        moved = evidence.Change(evidence.total(series, claim.before) or 0, evidence.total(series, claim.days) or 0)
-    rounded = (
-        [said] if said and ends[0] and ends[1] and ends[0].holds(moved.before) and ends[1].holds(moved.after) else []
-    )
+        moved = _totals(claim, series)
+    rounded = [said] if said and first and second and first.holds(moved.before) and second.holds(moved.after) else []
     return _judge(claim, [moved, *rounded], _levels(claim.statistic, moved, claim, series), series)
 
 
 def _judge(claim: Change, moves: list[evidence.Change], fact: str, series: Series) -> Outcome:
     """The first of ``moves`` is the true one, and any other is between the text's own rounded figures."""
-    moved = moves[0]
-    if (
-        claim.direction
-        and claim.direction * moved.difference <= 0
-        and not (claim.size and claim.size.bound.startswith("<"))
-    ):
+    moved, at_most = moves[0], claim.size and claim.size.bound.startswith("<")
+    if claim.direction and claim.direction * moved.difference <= 0 and not at_most:
         true = _COMPARED[(moved.difference > 0) - (moved.difference < 0)]
         return Outcome("wrong_direction", f"{fact}: {true}, not {_COMPARED[claim.direction]}", true=moved.difference)
     if claim.size:
@@ -103,13 +92,9 @@ def _judge(claim: Change, moves: list[evidence.Change], fact: str, series: Serie
     if claim.direction == 0:
         if gap <= _CLEAR * sd or gap <= 2 * _NEGLIGIBLE_SHARE * level:
             return Outcome("supported", fact, true=moved.difference)
-        differs = gap >= sd and gap >= _LARGE_SHARE * level
-        return (
-            Outcome("wrong_direction", f"{fact}, which is a clear change", true=moved.difference)
-            if differs
-            else unverifiable(fact)
-        )
-    if claim.direction is None:
+        if gap >= sd and gap >= _LARGE_SHARE * level:
+            return Outcome("wrong_direction", f"{fact}, which is a clear change", true=moved.difference)
+    if not claim.direction:
         return unverifiable(fact)
     if claim.days and claim.emphasis >= 0 and negligible:
         return Outcome("wrong_direction", f"{fact}, which is next to no change", true=moved.difference)
@@ -124,9 +109,8 @@ def _size(claim: Change, moves: list[evidence.Change], fact: str, series: Series
     match claim.size.unit:
         case "ratio":
             sizes = [move.after / move.before for move in moves if move.before]
-            if (
-                claim.size.value < 1 and claim.size.bound
-            ):  # "more than halved" is less than half, and so is "less than half"
+            # "more than halved" is less than half, and so is "less than half"
+            if claim.size.value < 1 and claim.size.bound:
                 size = replace(claim.size, bound="<=")
         case "%":
             sizes = [abs(move.percent) for move in moves if move.percent is not None]
@@ -138,9 +122,8 @@ def _size(claim: Change, moves: list[evidence.Change], fact: str, series: Series
             sizes = [abs(move.difference) / unit for move in moves for unit in units]
         case _:
             sizes = [abs(move.difference) for move in moves]
-            size = replace(claim.size, unit=claim.size.unit or series.unit).in_unit_of(series) or claim.size.in_unit_of(
-                series
-            )
+            in_own_unit = replace(claim.size, unit=claim.size.unit or series.unit)
+            size = in_own_unit.in_unit_of(series) or claim.size.in_unit_of(series)
     if size is None or not sizes:
         return unverifiable(f"{fact}, which gives no such figure")
     true = next((found for found in sizes if size.holds(found)), None)
@@ -158,13 +141,9 @@ def trend(claim: Trend, series: Series) -> Outcome:
     line, level = evidence.trend(series, claim.days), evidence.mean(series, claim.days)
     if line is None or level is None:
         return too_few(series, claim.days)
-    where = f"{series.label} over {name_days(claim.days)}"
     way = _WAYS[(line.slope > 0) - (line.slope < 0)]
-    fact = (
-        f"{where} {way} by {show(abs(line.rise), series)}"
-        if line.direction != "flat"
-        else f"{where} has no clear trend"
-    )
+    course = "has no clear trend" if line.direction == "flat" else f"{way} by {show(abs(line.rise), series)}"
+    fact = f"{series.label} over {name_days(claim.days)} {course}"
     strong = abs(line.strength) >= _STRONG_TREND and abs(line.rise) >= _LARGE_SHARE * abs(level)
     toward = claim.direction * line.strength
     if claim.direction == 0:
@@ -191,9 +170,8 @@ def _stepwise(claim: Trend, series: Series) -> Outcome:
         fact = f"{series.label} {way} on at most {true} days in a row"
         if true + 1 >= claim.run and true:
             return Outcome("supported", fact, claim.run, true)
-        return Outcome(
-            "wrong_arithmetic" if true > 1 else "wrong_direction", f"{fact}, not {claim.run}", claim.run, true
-        )
+        verdict: Verdict = "wrong_arithmetic" if true > 1 else "wrong_direction"
+        return Outcome(verdict, f"{fact}, not {claim.run}", claim.run, true)
     fact = f"{series.label} {way} on {len(agreeing)} of {len(moves)} days within {name_days(claim.days)}"
     if claim.denied:
         return Outcome("wrong_direction" if agreeing else "supported", fact)
@@ -203,25 +181,17 @@ def _stepwise(claim: Trend, series: Series) -> Outcome:
 
 
 def jump(claim: Jump, series: Series) -> Outcome:
-    found = evidence.largest_move(series, "up" if claim.direction > 0 else "down")
-    name = "rise" if claim.direction > 0 else "fall"
+    way: Literal["up", "down"] = "up" if claim.direction > 0 else "down"
+    found, name = evidence.largest_move(series, way), "rise" if way == "up" else "fall"
     if found is None:
         return unverifiable(f"{series.label} has no {name} from one day to the next")
-    fact = (
-        f"the largest {name} of {series.label} is on day {found.day}, by {show(abs(found.change.difference), series)}"
-    )
-    stated = evidence.largest_move(
-        series, "up" if claim.direction > 0 else "down", sorted({*claim.days, max(claim.days[0] - 1, 1)})
-    )
-    if found.day in claim.days or (stated and stated.change.difference == found.change.difference):
-        return Outcome("supported", fact, true=found.change.difference)
-    return Outcome(
-        "wrong_day",
-        f"{fact}, not on {name_days(claim.days)}",
-        None,
-        found.change.difference,
-        distance(claim.days, [found.day]),
-    )
+    true = found.change.difference
+    fact = f"the largest {name} of {series.label} is on day {found.day}, by {show(abs(true), series)}"
+    stated = evidence.largest_move(series, way, sorted({*claim.days, max(claim.days[0] - 1, 1)}))
+    if found.day in claim.days or (stated and stated.change.difference == true):
+        return Outcome("supported", fact, true=true)
+    reason = f"{fact}, not on {name_days(claim.days)}"
+    return Outcome("wrong_day", reason, true=true, days_off=distance(claim.days, [found.day]))
 
 
 def link(claim: Link, series: Series, other: Series) -> Outcome:
@@ -238,11 +208,6 @@ def link(claim: Link, series: Series, other: Series) -> Outcome:
         return Outcome("supported" if claim.amount.holds(toward) else "wrong_arithmetic", fact, stated, r)
     best = evidence.lag(series, other, max(claim.delay + 1, 3)) if claim.direction is None else None
     if best and abs(best.correlation) > toward + _CLEAR_LINK:
-        return Outcome(
-            "wrong_day",
-            f"{fact}, but {best.correlation:.2f} at a lag of {best.days}",
-            claim.delay,
-            best.days,
-            abs(best.days - claim.delay),
-        )
+        reason = f"{fact}, but {best.correlation:.2f} at a lag of {best.days}"
+        return Outcome("wrong_day", reason, claim.delay, best.days, abs(best.days - claim.delay))
     return Outcome("supported" if toward >= _CLEAR_LINK else "unverifiable", fact, true=r)

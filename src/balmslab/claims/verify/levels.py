@@ -75,12 +75,8 @@ def reading(amount: Amount, series: Series, days: Days) -> Outcome:
     if elsewhere and (amount.is_point or len(elsewhere) <= 2):
         reason = f"{amount} is {name_days(elsewhere)}, not {name_days(days)}" + (f"; {fact}" if len(days) == 1 else "")
         return Outcome("wrong_day", reason, amount.value, true, distance(days, elsewhere))
-    reason = (
-        f"{fact}, not {amount}"
-        if len(days) == 1
-        else f"{series.label} is never {amount}; the nearest is {show(true, series)}, on day {day}"
-    )
-    return Outcome("wrong_value", reason, amount.value, true)
+    never = f"{series.label} is never {amount}; the nearest is {show(true, series)}, on day {day}"
+    return Outcome("wrong_value", f"{fact}, not {amount}" if len(days) == 1 else never, amount.value, true)
 
 
 def within(claim: Range, series: Series) -> Outcome:
@@ -91,10 +87,8 @@ def within(claim: Range, series: Series) -> Outcome:
     if least is None or most is None:
         return too_few(series, claim.days)
     fact = f"{series.label} over {name_days(claim.days)} runs from {figure(least.value)} to {show(most.value, series)}"
-    for stated, true, inside in (
-        (low, least.value, least.value >= low.value),
-        (high, most.value, most.value <= high.value),
-    ):
+    ends = (low, least.value, least.value >= low.value), (high, most.value, most.value <= high.value)
+    for stated, true, inside in ends:
         if not (stated.holds(true) or (inside and not claim.tight)):
             return Outcome("wrong_arithmetic", f"{fact}, not from {figure(low.value)} to {high}", stated.value, true)
     return Outcome("supported", fact)
@@ -183,16 +177,12 @@ def gap(claim: Gap, window: Window) -> Outcome:
             return unverifiable(fact)
         if not holds and claim.number and missing:
             return Outcome("wrong_arithmetic", f"{fact}: that is {true}, not {claim.number}", stated, true)
+        number = true if claim.number else None
         if not holds:
-            recorded = (
-                f", and recorded on {name_days(evidence.readings(series, claim.days))}"
-                if claim.quantifier == "all"
-                else ""
-            )
-            return Outcome("missing_as_value", fact + recorded, stated, true if claim.number else None)
-    return Outcome(
-        "supported", fact if claim.channel else "this holds for every channel", stated, true if claim.number else None
-    )
+            if claim.quantifier == "all":
+                fact += f", and recorded on {name_days(evidence.readings(series, claim.days))}"
+            return Outcome("missing_as_value", fact, stated, number)
+    return Outcome("supported", fact if claim.channel else "this holds for every channel", stated, number)
 
 
 def wording(claim: Wording, series: Series) -> Outcome:
@@ -204,8 +194,6 @@ def wording(claim: Wording, series: Series) -> Outcome:
     fact = f"{series.label} runs from {series.scale}, so {figure(level)} is toward the {end}"
     if abs(lean) < 0.1:
         return unverifiable(f"{figure(level)} is near the middle of the scale of {series.label}")
-    return (
-        Outcome("supported", fact, true=level)
-        if lean > 0
-        else Outcome("wrong_direction", f"{fact}; the words say the opposite", true=level)
-    )
+    if lean > 0:
+        return Outcome("supported", fact, true=level)
+    return Outcome("wrong_direction", f"{fact}; the words say the opposite", true=level)

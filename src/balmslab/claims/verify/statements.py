@@ -63,26 +63,22 @@ def _finding(statement: Statement, window: Window, test: _Test) -> Finding:
         claim, outcome = tested[0]
         if outcome.verdict in FAULTS and _is_ambiguous(statement, [found for _, found in tested], test):
             outcome = unverifiable(f"can be read in more than one way; on the likeliest, {outcome.reason}")
-    channels = (
-        (claim.channel, claim.other)
-        if isinstance(claim, typed.Link)
-        else (claim.channel,)
-        if claim.channel
-        else window.names
-    )
     days = claim.before + claim.days if isinstance(claim, typed.Change | typed.Passage) else claim.days
     return Finding(
         statement.start,
         statement.end,
-        outcome.verdict,
-        outcome.reason,
-        statement.dimension or _dimension(claim),
-        channels,
-        tuple(sorted(set(days))),
-        outcome.stated,
-        outcome.true,
-        outcome.days_off,
+        dimension=statement.dimension or _dimension(claim),
+        channels=_channels(claim) or window.names,
+        days=tuple(sorted(set(days))),
+        **outcome._asdict(),
     )
+
+
+def _channels(claim: Claim) -> tuple[str, ...]:
+    """Those that a claim names. A gap may name none."""
+    if isinstance(claim, typed.Link):
+        return claim.channel, claim.other
+    return (claim.channel,) if claim.channel else ()
 
 
 def _is_ambiguous(statement: Statement, outcomes: list[Outcome], test: _Test) -> bool:
@@ -94,7 +90,7 @@ def _is_ambiguous(statement: Statement, outcomes: list[Outcome], test: _Test) ->
 
 
 def _test(claim: Claim, window: Window, channels: dict[str, Series]) -> Outcome:
-    for name in (claim.channel, claim.other) if isinstance(claim, typed.Link) else (claim.channel,):
+    for name in _channels(claim):
         if name and name not in channels:
             return Outcome("unknown_channel", f"the window has no channel for {name.replace('_', ' ')}")
     if isinstance(claim, typed.Gap | typed.Count) and _overcounts(claim):

@@ -2,12 +2,12 @@
 
 from balmslab.claims.amounts import Amount, conversion, unit_name
 from balmslab.claims.grammar.frames import Frame
-from balmslab.claims.grammar.phrase import COMPARISONS, EXTREMES, LEVELS, MOVES, STATISTICS, near
+from balmslab.claims.grammar.phrase import DIRECTIONS, MOVES, STATISTICS, near
 from balmslab.claims.lexicon import particles
 from balmslab.claims.typed import Claim, Statement
 from balmslab.data.channels import CHANNELS
 
-_DESCRIPTIONS = ("number", "tally", "flat", "gradual", *MOVES, *COMPARISONS, *EXTREMES, *LEVELS, *STATISTICS)
+_DESCRIPTIONS = ("number", "tally", "flat", "gradual", *DIRECTIONS, *STATISTICS)
 
 
 def is_cited(frame: Frame) -> bool:
@@ -17,20 +17,16 @@ def is_cited(frame: Frame) -> bool:
         return False
     if not frame.factual or frame.has("norm", "missing") or (frame.has("no") and not frame.has(*MOVES)):
         return False
-    if (
-        frame.has("scale")
-        or "habit" in frame.context.sentence_cues
-        or not all(_may_measure(amount, subject.names[0]) for phrase in phrases for amount in phrase.amounts)
-    ):
+    fits = all(_may_measure(amount, subject.names[0]) for phrase in phrases for amount in phrase.amounts)
+    if frame.has("scale") or "habit" in frame.context.sentence_cues or not fits:
         return False
     described = frame.has(*_DESCRIPTIONS)
-    if any(phrase.when and phrase.when.options for phrase in phrases):
+    if any(time.options for time in frame.whens):
         return described
     named = next((index for index, phrase in enumerate(phrases) if phrase.subjects), 0)
     owned = near(phrases, named, -1).text in particles("possessives") and named == 1
-    particular = any(phrase.text in particles("particular") for phrase in phrases)
     if subject.names[0] not in CHANNELS:  # "coffee" and "naps" are everyday words too
-        return described and particular
+        return described and frame.uses(*particles("particular"))
     return described or (owned and frame.context.sentence_cues.isdisjoint(("missing", "no")))
 
 
@@ -42,4 +38,4 @@ def _may_measure(amount: Amount, name: str) -> bool:
 
 
 def citation(frame: Frame) -> Statement:
-    return Statement(frame.start, frame.end, (Claim(frame.subject.names[0], frame.time.days if frame.time else ()),))
+    return Statement(*frame.span, (Claim(frame.subject.names[0], frame.time.days if frame.time else ()),))

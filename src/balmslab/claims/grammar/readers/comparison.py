@@ -34,9 +34,8 @@ class Comparison:
         span = self.finish if not self.start else self.start if opens_span else None
         if span and span.ends:
             self.scope, (self.start, self.finish) = span, span.ends
-        first, second = (
-            side.number.amounts[-1] if side and side.number else None for side in (self.before, self.after)
-        )
+        figures = (side.number if side else None for side in (self.before, self.after))
+        first, second = (figure.amounts[-1] if figure else None for figure in figures)
         self.ends = _same_unit(first, second) if first and second and first.is_point and second.is_point else None
 
     def _times(self) -> tuple[When | None, When | None]:
@@ -94,11 +93,9 @@ class Comparison:
         """A move within a span, or within the window: from its first reading to its last, or from half to half."""
         if self.start and not (self.scope and self.start.is_day):
             return []
-        within, series = (
-            self.scope or self.finish or self.frame.context.whole,
-            self.frame.context.series(self.frame.subject),
-        )
-        pinned = self.scope is not None and any(phrase.text in ("from", "between") for phrase in self.frame.phrases)
+        within = self.scope or self.finish or self.frame.context.whole
+        series = self.frame.context.series(self.frame.subject)
+        pinned = self.scope is not None and self.frame.uses("from", "between")
         pairs: Options = []
         for days in within.options:
             recorded = tuple(evidence.readings(series, days)) if series else days

@@ -38,7 +38,7 @@ def direction(comparison: Comparison) -> Statement:
     """A clause with no figure."""
     frame, days = comparison.frame, comparison.days
     if comparison.is_foreign and not frame.is_absent:
-        return Statement(frame.start, frame.end, ())
+        return Statement(*frame.span, ())
     placed = comparison.finish is not None and not comparison.guessed
 
     def meanings(name: str) -> Iterator[Claim]:
@@ -88,9 +88,8 @@ def _moves(comparison: Comparison, name: str, way: int) -> Iterator[Claim]:
 def _against_mean(frame: Frame, name: str, way: int, reference: When) -> Iterator[Claim]:
     """Reads "below their average on five of the last seven nights"."""
     series, tally = frame.context.window[name], frame.find("tally")
-    reference = next((time for time in frame.sides[-1].whens), reference)
-    times = (phrase.when for phrase in frame.phrases if phrase.when and phrase.when is not reference)
-    scope = next(times, frame.context.whole)
+    reference = next(iter(frame.sides[-1].whens), reference)
+    scope = next((time for time in frame.whens if time is not reference), frame.context.whole)
     unnumbered: Quantifier = "most" if frame.has("usually") else "all"
     quantifier: Quantifier = unnumbered if tally is None else "run" if frame.has("run") else "count"
     for level in (evidence.mean(series, days) for days in reference.options):
@@ -123,7 +122,7 @@ def _spans(comparison: Comparison) -> list[Days]:
 
 def _is_stepwise(frame: Frame) -> bool:
     """Whether the move is said to happen from each day to the next."""
-    if any(phrase.has("weekly", "weeks") or phrase.text in ("week", "weeks") for phrase in frame.phrases):
+    if frame.has("weekly", "weeks") or frame.uses("week", "weeks"):
         return False
     daily = any(phrase.has("every") and phrase.text.endswith(("day", "night", "morning")) for phrase in frame.phrases)
     return frame.has("stepwise", "run") or (daily and frame.has(*MOVES) and not frame.has("usually"))
@@ -139,14 +138,7 @@ def _is_vague(frame: Frame, *, placed: bool) -> bool:
     loosely_counted = frame.has("tally") and not _is_stepwise(frame) and not frame.side("than")
     context = frame.context
     turns = {"up", "down"} <= context.sentence_cues and len(set(context.sentence_subjects)) < 2 and not placed
-    denies_the_manner = frame.has("no") and any(
-        p.has("gradual", "strongly") and p.text != "been" for p in frame.phrases
-    )
-    return (
-        frame.has("norm")
-        or occasional
-        or turns
-        or denies_the_manner
-        or loosely_counted
-        or (frame.has("brief", "past") and not placed)
-    )
+    manner = any(phrase.has("gradual", "strongly") and phrase.text != "been" for phrase in frame.phrases)
+    denies_the_manner = frame.has("no") and manner
+    passing = frame.has("brief", "past") and not placed
+    return frame.has("norm") or occasional or turns or denies_the_manner or loosely_counted or passing

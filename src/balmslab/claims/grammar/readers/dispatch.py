@@ -57,13 +57,12 @@ def _is_about_the_window(frame: Frame) -> bool:
 
 def _is_earlier_report(frame: Frame) -> bool:
     """Whether a clause about stress or mood concerns what the person reported, not what they are thought to feel."""
-    context, figured = frame.context, frame.has("number")
-    own = [phrase.when for phrase in frame.phrases if phrase.when]
+    context, figured, own = frame.context, frame.has("number"), frame.whens
     times = own or ([frame.time] if frame.time and figured else [])
     past = any(time.days != context.days[-1:] and (time.is_definite or figured) for time in times)
     reported = frame.has("reported") or any(phrase.subjects and " " in phrase.text for phrase in frame.phrases)
     series = context.series(frame.subject)
-    if frame.has("lagged") and not (reported or any(p.text in particles("particular") for p in frame.phrases)):
+    if frame.has("lagged") and not (reported or frame.uses(*particles("particular"))):
         return False  # "next-day energy: 3"
     if series is None:
         return (past and bool(own) and (figured or reported)) or (figured and frame.has("mean"))
@@ -140,7 +139,6 @@ def _remember(frame: Frame) -> None:
             context.pair = Pair.of(earlier, context.point)
         elif alone:
             context.pair = None
-    elif (
-        frame.has(*EXTREMES) and not context.time_is_near and (series := context.series(frame.subject))
-    ):  # "peaked at 99, and a day later ..."
+    elif frame.has(*EXTREMES) and not context.time_is_near and (series := context.series(frame.subject)):
+        # "peaked at 99, and a day later ..."
         context.time = context.day_of_extreme(frame.subject, frame.direction(series.name, EXTREMES) or -1)

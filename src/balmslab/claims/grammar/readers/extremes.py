@@ -43,9 +43,8 @@ def unfigured(frame: Frame, time: When) -> Statement:
         else:
             yield Claim(name, ())
 
-    return frame.say(
-        meanings, sure=not frame.guessed or frame.borrowed, dimension="C4" if frame.has("lagged") else None
-    )
+    sure = not frame.guessed or frame.borrowed
+    return frame.say(meanings, sure=sure, dimension="C4" if frame.has("lagged") else None)
 
 
 def _is_scope(frame: Frame, phrase: Phrase, time: When | None) -> bool:

@@ -90,11 +90,8 @@ class Figure:
         """1 if the figure is said to be a peak, and -1 a trough."""
         frame, side, head = self.frame, self.side, self.frame.sides[0]
         threshold = self.amount.bound and (self._tally or frame.has("every", "no"))
-        if (
-            threshold
-            or (self.amount.upper is not None and not self.amount.hedged)
-            or (frame.has("range") and len(frame.sides) == 1)
-        ):
+        exact_range = self.amount.upper is not None and not self.amount.hedged
+        if threshold or exact_range or (frame.has("range") and len(frame.sides) == 1):
             return None
         shares_head = side.role == "to" and not head.number
         return frame.direction(name, EXTREMES, head.phrases + side.phrases if shares_head else side.phrases)
@@ -180,7 +177,7 @@ class Figure:
             return True
         if (side.has("mean", "total") and side.has(*EXTREMES)) or (side.says("within") and self.amount.is_point):
             return True  # "the best days averaged 9,000", "within 90 minutes"
-        if side.says("±") and not any(p.text in ("sd", "std") for p in self.frame.phrases):  # perhaps half the range
+        if side.says("±") and not self.frame.uses("sd", "std"):  # perhaps half the range
             return True
         if time is None:
             return (side.has("norm", "among") and not self._tally) or (side.role == "than" and not side.has("mean"))
@@ -195,13 +192,8 @@ class Figure:
         for other in self._other_times(guessed=guessed):
             yield from self._on(other).meanings(name)
         is_round = amount.value % 1000 == 0 or (amount.unit, amount.step) == ("h", 1)
-        if (
-            frame.has("reach")
-            and not self._tally
-            and (is_round or frame.has("event"))
-            and amount.is_point
-            and not amount.hedged
-        ):  # "hit 10,000"
+        exact = amount.is_point and not amount.hedged
+        if frame.has("reach") and not self._tally and exact and (is_round or frame.has("event")):  # "hit 10,000"
             yield Value(name, days, replace(amount, bound=">", hedged=True))
         summarised = self.side.has(*STATISTICS, *EXTREMES) or frame.has("tally", "no", "every", "daily", "range")
         if summarised or len(days) == 1:

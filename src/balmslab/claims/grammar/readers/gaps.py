@@ -26,12 +26,10 @@ def gaps(clause: Clause, context: Context, *, sure: bool) -> Iterator[Statement]
     missing, counted = _says_missing(clause), clause.has("tally")
     subjects = clause.subjects or (context.subjects if context.subject_is_near and not clause.has("everything") else ())
     unknown = sum(phrase.has("word") for phrase in clause.phrases)
-    understood = (
-        clause.has("missing") and (bool(subjects) or clause.has("record", "tally") or not unknown)
-    ) or unknown <= bool(subjects) + (time.is_definite and not clause.has("missing"))
+    explicit = clause.has("missing") and (bool(subjects) or clause.has("record", "tally") or not unknown)
+    understood = explicit or unknown <= bool(subjects) + (time.is_definite and not clause.has("missing"))
     sure = sure and understood and not clause.has("usually") and (missing or counted or not unknown)
     sure = sure and (missing or bool(subjects) or not counted or clause.has("share") or time.kind == "whole")
-    extent = clause.phrases[0].start, clause.phrases[-1].end
 
     def claims(names: tuple[str, ...]) -> tuple[Claim, ...]:
         return tuple(claim for name in names for claim in _meanings(clause, name, time, missing=missing))
@@ -39,12 +37,12 @@ def gaps(clause: Clause, context: Context, *, sure: bool) -> Iterator[Statement]
     if not subjects:
         every = clause.has("everything") or not (missing or counted)
         carried = tuple(series.name for subject in context.subjects if (series := context.series(subject)))
-        yield Statement(*extent, claims(("",) if every else context.present), claims(carried), sure)
+        yield Statement(*clause.span, claims(("",) if every else context.present), claims(carried), sure)
     for subject in subjects:
         if names := tuple(name for name in subject.names if name in context.present):
             # "Calls were absent" may mean that there were none.
             zeros = tuple(Count(name, days, Amount(0), "some") for name in names for days in time.options if missing)
-            yield Statement(*extent, claims(names), zeros, sure and (time.is_definite or counted or not missing))
+            yield Statement(*clause.span, claims(names), zeros, sure and (time.is_definite or counted or not missing))
 
 
 def _says_missing(clause: Clause) -> bool:
@@ -63,9 +61,8 @@ def _meanings(clause: Clause, name: str, time: When, *, missing: bool) -> Iterat
                 yield Gap(name, days, "run", tally.amounts[0])
         elif tally:
             recorded = tally.amounts[0]
-            yield Gap(
-                name, days, "count", replace(recorded, value=(100 if recorded.unit else len(days)) - recorded.value)
-            )
+            whole = 100 if recorded.unit else len(days)
+            yield Gap(name, days, "count", replace(recorded, value=whole - recorded.value))
         elif missing:
             all_of_them = time.is_definite and (len(days) < 7 or clause.has("every")) and not clause.has("sometimes")
             yield Gap(name, days, "all" if all_of_them else "some")

@@ -47,7 +47,7 @@ def _time_of(comparison: Comparison, side: Side) -> When | None:
 
 def _figures(frame: Frame, side: Side, number: Phrase, time: When | None, *, guessed: bool) -> Iterator[Statement]:
     first = next(other for other in frame.sides if other.number)
-    extent = (frame.start if side is first else side.phrases[0].start, side.phrases[-1].end)
+    extent = (frame if side is first else side).span[0], side.span[1]
     amount = number.amounts[0]
     if time is not None and not time.options:
         yield frame.say(lambda name: [Claim(name, ())], amount=amount, span=extent)

@@ -25,7 +25,7 @@ def link(clause: Clause, context: Context) -> Statement:
     claims = []
     if (directed or delay) and not clause.has("no"):
         claims = _links(leader, follower, -1 if negative else 1 if directed else None, delay, context)
-    return Statement(clause.phrases[0].start, clause.phrases[-1].end, tuple(replace(c, amount=amount) for c in claims))
+    return Statement(*clause.span, tuple(replace(c, amount=amount) for c in claims))
 
 
 def is_association(sentence: list[Clause]) -> bool:

@@ -69,12 +69,9 @@ def gloss(clause: Clause, rated: Clause, context: Context) -> Iterator[Statement
     explains = clause.link.has("comment") or clause.phrases[0].has("comment") or clause.link.text in ("(", "which")
     if len(figures) != 1 or not (reports and explains) or rated.has("size", "tally", "no", "predict", *LEVELS):
         return
-    if not clause.has("time", "number", "predict", "modal", "general", "hypothetical", "scale", *MOVES):
-        subject = next((other for other in clause.subjects if other.meets(rated.subjects[0])), None)
-        parts = [Side(number=figures[0])]
-        yield from (
-            wording(Frame(context, clause.phrases, subject, False, parts, None, False, True, True)) if subject else ()
-        )
+    subject = next((other for other in clause.subjects if other.meets(rated.subjects[0])), None)
+    if subject and not clause.has("time", "number", "predict", "modal", "general", "hypothetical", "scale", *MOVES):
+        yield from wording(Frame(clause.phrases, context=context, subject=subject, sides=[Side(number=figures[0])]))
 
 
 def _leaning(frame: Frame, name: str) -> int | None:

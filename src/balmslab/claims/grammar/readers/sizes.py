@@ -74,20 +74,15 @@ def _alternatives(
     if not ends:  # it may be worked out from any two figures or times of the sentence
         yield from (Change(name, (), (), None, amount, ends=pair) for pair in permutations(figures, 2))
     if not (ends or (comparison.start and finish and len(times) <= 2)):
-        yield from (
-            Change(name, new.days, old.days, None, amount)
-            for old, new in permutations(times, 2)
-            if old.days and new.days
-        )
+        dated = [time.days for time in times if time.days]
+        yield from (Change(name, after, before, None, amount) for before, after in permutations(dated, 2))
     if ends:
         yield from [Change(name, (), (), None, amount, ends=ends[::-1])] if frame.has(*COMPARISONS) else []
     elif finish and not comparison.start and comparison.named:  # "13% down on the first week"
         direction = frame.direction(name, (*MOVES, *COMPARISONS))
         for before in finish.options:
             yield from (Change(name, after, before, direction, amount) for after in (days[-1:], days[-7:]))
-    elif (
-        frame.has("landmark") or not comparison.start
-    ) and name in frame.context.present:  # from trough to peak, or back
+    elif (frame.has("landmark") or not comparison.start) and name in frame.context.present:  # trough to peak, or back
         low, high = evidence.trough(frame.context.window[name]), evidence.peak(frame.context.window[name])
         if low and high:
             yield Change(name, low.days[:1], high.days[:1], None, amount)

@@ -5,7 +5,7 @@ from functools import cache
 
 from balmslab.claims.grammar.context import Context
 from balmslab.claims.grammar.phrase import Phrase
-from balmslab.claims.grammar.senses import denials, numbers, words
+from balmslab.claims.grammar.senses import numbers, words
 
 _Rule = tuple[tuple[str, ...], Callable[[list[Phrase], int, Context], None]]
 
@@ -21,4 +21,4 @@ def settle(phrases: list[Phrase], context: Context) -> None:
 
 @cache
 def _rules(tags: frozenset[str]) -> list[_Rule]:
-    return [rule for rule in (*words.RULES, *denials.RULES, *numbers.RULES) if not tags.isdisjoint(rule[0])]
+    return [rule for rule in (*words.RULES, *numbers.RULES) if not tags.isdisjoint(rule[0])]

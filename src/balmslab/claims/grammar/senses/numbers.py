@@ -102,10 +102,8 @@ def _is_verb(phrases: list[Phrase], index: int) -> bool:
 def _as_share(phrases: list[Phrase], index: int) -> None:
     """To fall by a fraction, or to lose it, is a percentage and no ratio."""
     phrase, amount = phrases[index], phrases[index].amounts[0]
-    fraction = (
-        amount.unit == "ratio" and amount.value < 1 and not phrase.text.endswith(("in half", "halved", "halving"))
-    )
-    if fraction and near(phrases, index, -1).has("by", *MOVES):
+    halved = phrase.text.endswith(("in half", "halved", "halving"))
+    if amount.unit == "ratio" and amount.value < 1 and not halved and near(phrases, index, -1).has("by", *MOVES):
         phrase.amounts = (replace(amount, value=100 * amount.value, step=100 * amount.step, unit="%"),)
 
 

@@ -1,4 +1,4 @@
-"""Cues and times with more than one sense."""
+"""Cues and times with more than one sense, and negations that say something positive."""
 
 from balmslab.claims.grammar.calendar import when
 from balmslab.claims.grammar.context import Context
@@ -7,6 +7,7 @@ from balmslab.claims.grammar.times import between
 from balmslab.claims.lexicon import CHANNEL_WORDS, particles
 
 _NIGHTS, _LENGTHS = (frozenset(CHANNEL_WORDS["nights"][key].split()) for key in ("nouns", "length"))
+_AFTER_AN_ADVERB = ("word", "every", "flat", "good", "bad", "general", *MOVES)
 _OF_A_NIGHT = tuple(CHANNEL_WORDS["nights"]["channels"].split())
 
 
@@ -18,9 +19,7 @@ def _extreme(phrases: list[Phrase], index: int, context: Context) -> None:
         ends = not after.text or after.has("pause", "fresh", "time", "reach") or after.text in particles("after_a_noun")
         if after.text == "of" or (determined and ends) or (before.has("pause") and after.has("number")):
             phrase.become("max" if phrase.text == "high" else "min")
-    elif phrase.text.endswith(("most", "least")) and after.has(
-        "word", "every", "flat", "good", "bad", "general", *MOVES
-    ):
+    elif phrase.text.endswith(("most", "least")) and after.has(*_AFTER_AN_ADVERB):
         phrase.become("word")
     elif phrase.text == "min":
         after_figure = before.has("channel") and near(phrases, index - 1, -1).has("number")
@@ -28,7 +27,7 @@ def _extreme(phrases: list[Phrase], index: int, context: Context) -> None:
             phrase.become("plain")
 
 
-def night(phrases: list[Phrase], index: int, context: Context) -> None:
+def _night(phrases: list[Phrase], index: int, context: Context) -> None:
     """A short night is one of little sleep, and a bad one is so by any measure of sleep."""
     by_length = phrases[index].text in _LENGTHS
     by_quality = phrases[index].has("best", "worst") and not any(phrase.subjects for phrase in phrases)
@@ -43,12 +42,8 @@ def _landmark(phrases: list[Phrase], index: int, context: Context) -> None:
     """In "down 40% from its peak", the peak is a day."""
     phrase, after = phrases[index], near(phrases, index, 1)
     named = any(later.has("number", "time") for later in phrases[index + 1 : index + 4]) or after.has("channel", "word")
-    if (
-        named
-        or not phrase.has("max", "min")
-        or Phrases(phrases).has("range")
-        or not near(phrases, index, -1, ("plain", "it")).has("from", "than")
-    ):
+    compared = near(phrases, index, -1, ("plain", "it")).has("from", "than")
+    if named or not compared or not phrase.has("max", "min") or Phrases(phrases).has("range"):
         return
     subjects = next((earlier.subjects for earlier in phrases[index::-1] if earlier.subjects), context.subjects)
     if subjects and (day := context.day_of_extreme(subjects[0], subjects[0].sign * (1 if phrase.has("max") else -1))):
@@ -124,9 +119,49 @@ def _average(phrases: list[Phrase], index: int, context: Context) -> None:
         phrases[index].when = when(context.days, context.days[:-1], kind="whole")
 
 
+def _again(phrases: list[Phrase], index: int, context: Context) -> None:
+    """What never happened again did not happen after the time last named."""
+    if again := next((phrase for phrase in phrases[index : index + 6] if phrase.text == "again"), None):
+        again.become("time", when=When(relative="since_then"))
+
+
+def _unrecorded(phrases: list[Phrase], index: int, context: Context) -> None:
+    """There being "no HRV on Friday" means no record of it, since a level cannot be nil as a number of calls can."""
+    noun = near(phrases, index, 1)
+    if phrases[index].text == "no" and noun.has("channel") and Phrases(phrases).has("time"):
+        measured = noun.text.endswith("count") or not any(map(context.mentions.adds, noun.subjects[0].names))
+        if measured and not noun.subjects[0].report and near(phrases, index + 1, 1).text in ("", "for", "on", "at"):
+            noun.tags |= {"record"}
+
+
+def _unbeaten(phrases: list[Phrase], index: int, context: Context) -> None:
+    """If no night was shorter than Friday's, that one was the shortest."""
+    denial, rest = phrases[index], Phrases(phrases[index : index + 7])
+    than, comparative = rest.find("than"), rest.find("more", "less")
+    day = near(phrases, phrases.index(than), 1, ("plain", "it")).when if than else None
+    if than and comparative and day and day.is_day and denial.text in ("no", "never") and len(rest.whens) == 1:
+        extreme = "max" if comparative.has("more") else "min"
+        for phrase in (denial, than):
+            phrase.become("plain")
+        comparative.become(extreme)
+        comparative.text = comparative.text.removesuffix(" than")
+        _night(phrases, phrases.index(comparative), context)
+
+
+def _confined(phrases: list[Phrase], index: int, context: Context) -> None:
+    """What never left a range was always within it."""
+    figure = near(phrases, index, 1, ("plain", "range"))
+    denial = next((phrase for phrase in phrases[max(index - 4, 0) : index] if phrase.has("no")), None)
+    if denial and figure.amounts and figure.amounts[0].upper is not None:
+        denial.become("every")
+        phrases[index].become("plain")
+    elif not phrases[index].has("except"):
+        phrases[index].become("word")
+
+
 RULES = (
     (("high", "low", "max", "min"), _extreme),
-    (("high", "low", "up", "down", *COMPARISONS, *EXTREMES), night),
+    (("high", "low", "up", "down", *COMPARISONS, *EXTREMES), _night),
     (("high", "low", "max", "min"), _landmark),
     (("missing",), _gap),
     (("fresh", "than", "up", "down", "except"), _preposition),
@@ -135,4 +170,8 @@ RULES = (
     (("past",), _latest),
     (("time",), _time),
     (("mean",), _average),
+    (("no",), _again),
+    (("no",), _unrecorded),
+    (("no",), _unbeaten),
+    (("outside",), _confined),
 )
