@@ -13,7 +13,22 @@ _REASONING = "a few sentences that cite the channels, days and values that decid
 
 
 def answerer(signature: type[dspy.Signature], scale: Scale, cot: bool) -> dspy.Module:
-    """A module with the inputs of ``signature`` that gives a ``score``, after its ``reasoning`` if ``cot``."""
+    """Make the step that ends an agent.
+
+    Args:
+        signature: The instructions and input fields.
+        scale: The target's scale, to which the score is held.
+        cot: Whether to ask for ``reasoning`` before the score.
+
+    Returns:
+        A ``dspy.Predict`` with the fields of ``signature``, and a ``score`` as its last output.
+
+    >>> import dspy
+    >>> class Estimate(dspy.Signature):
+    ...     window: str = dspy.InputField()
+    >>> list(balmslab.answerer(Estimate, balmslab.Scale(min=1, max=5), cot=True).signature.fields)
+    ['window', 'reasoning', 'score']
+    """
     scored = signature.append("score", dspy.OutputField(desc=f"from {scale}"), type_=score_type(scale))
     if not cot:
         return dspy.Predict(scored)

@@ -9,12 +9,27 @@ from balmslab.data.channels import Channel
 
 
 def describe_task(case: Case) -> str:
+    """Return the question for ``case`` as a sentence: the item, the day and the scale, or else a probe's own question.
+
+    >>> from balmslab.cases import cutting, protocols, setting
+    >>> cube = balmslab.simulate(people=3, days=20)
+    >>> case = cutting.Cases(cube, protocols.select(cube, "stress"), "stress", setting.Setting())[10]
+    >>> print(balmslab.describe_task(case))
+    Predict the stress that this person reported on the target day, from 1 (very relaxed) to 5 (very stressed).
+    """
     usual = f"Predict the {_spoken(case.target)} that this person reported on the target day, from {case.scale}."
     return case.question or usual
 
 
 def describe_person(case: Case) -> str:
-    """The profile, and on a ``+ITEM`` track the other answers of the target report."""
+    """Return the profile of ``case`` as text, and on a ``+ITEM`` track a line for each other answer of the report.
+
+    >>> from balmslab.cases import cutting, protocols, setting
+    >>> cube = balmslab.simulate(people=3, days=20)
+    >>> case = cutting.Cases(cube, protocols.select(cube, "stress"), "stress", setting.Setting())[10]
+    >>> print(balmslab.describe_person(case))
+    age 56, gender female
+    """
     traits = (f"{_spoken(name)} {v if isinstance(v, str) else number(v)}" for name, v in case.profile.items())
     answers = [
         f"In the same report they gave {_spoken(item)} as {number(value)}, on a scale from {case.scales[item]}."
@@ -31,7 +46,16 @@ def describe_calendar(case: Case) -> str:
 
 
 def describe_window(case: Case) -> str:
-    """One array a channel, oldest day first, and the person's earlier reports on a history track."""
+    """Return the window of ``case`` as text: its dates, then a line of values a channel, oldest day first.
+
+    A missing day is NaN. On a history track, the person's earlier reports are one more line.
+
+    >>> from balmslab.cases import cutting, protocols, setting
+    >>> cube = balmslab.simulate(people=3, days=20)
+    >>> case = cutting.Cases(cube, protocols.select(cube, "stress"), "stress", setting.Setting(lookback=3))[10]
+    >>> balmslab.describe_window(case).splitlines()[1]
+    'Steps: [6555, 3253, NaN]'
+    """
     series = {title(case.channels[name]): values for name, values in case.recorded().items()}
     if not np.isnan(case.reported).all():
         series[f"Earlier reports of {_spoken(case.target)}"] = case.reported

@@ -21,10 +21,25 @@ class History:
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Case:
-    """One person's past up to a cutoff, and a window on it.
+    """One person's past up to a cutoff: all that a system may know when it predicts one report.
 
     A case owns copies of its arrays and holds neither the label nor the cube, so nothing later can be reached from it.
     Every series ends on the target day, is at least ``lookback`` days long, and is NaN where nothing was known.
+
+    Attributes:
+        date: The target day, whose report of the item ``target`` is to be predicted, on ``scale``.
+        cutoff: The last moment from which anything is known.
+        window: A data frame of the last ``lookback`` days. ``past`` has every day, and ``intraday`` the window's slots.
+        daily: Each channel as an array of days. ``slots`` has days by slots, and ``channels`` their names and units.
+        history: The ``dates`` and ``labels`` of earlier reports. It is empty unless the track has ``+history``.
+        items: The track's other items, from the target report itself. ``scales`` has their scales and the target's.
+        profile: The person's traits, such as age.
+
+    >>> from balmslab.cases import cutting, protocols, setting
+    >>> cube = balmslab.simulate(people=3, days=20)
+    >>> case = cutting.Cases(cube, protocols.select(cube, "stress"), "stress", setting.Setting(lookback=3))[10]
+    >>> case.id, case.window.shape
+    ('sim1/2024-01-14', (3, 6))
     """
 
     id: str
@@ -34,13 +49,13 @@ class Case:
     cutoff: pd.Timestamp
     lookback: int
     target: str
-    scales: dict[str, Scale]  # of the target and of the track's other items
+    scales: dict[str, Scale]
     profile: dict[str, str | float]
     channels: dict[str, Channel]
-    daily: dict[str, NDArray[np.float64]]  # one value a day
-    slots: dict[str, NDArray[np.float32]]  # days by slots, for channels with sub-day data
+    daily: dict[str, NDArray[np.float64]]
+    slots: dict[str, NDArray[np.float32]]
     history: History
-    items: dict[str, float]  # the track's other items, from the target report itself
+    items: dict[str, float]
     question: str = ""  # asked in place of the usual task, by a probe
 
     @property

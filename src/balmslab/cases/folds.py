@@ -16,7 +16,21 @@ _FOLDS_OF_A_LARGE_STUDY = 10
 
 
 class Training:
-    """A fold's training cases with their labels. It may be empty, in the first week of a study of one person."""
+    """A fold's training cases with their labels. ``training[i]`` is a ``Case``, and a loop visits each.
+
+    It may be empty, in the first week of a study of one person.
+
+    Attributes:
+        labels: Each case's answer. ``participants`` and ``ids`` are in the same order.
+        scale: The target's scale.
+
+    >>> from balmslab.cases import cutting, folds, protocols, setting
+    >>> cube = balmslab.simulate(people=3, days=20)
+    >>> cases = cutting.Cases(cube, protocols.select(cube, "stress"), "stress", setting.Setting())
+    >>> training = next(folds.folds(cases)).training
+    >>> len(training), training.median
+    (29, 3.0)
+    """
 
     def __init__(self, cases: Cases, rows: NDArray[np.intp]) -> None:
         self._cases, self._rows = cases, rows

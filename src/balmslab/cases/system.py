@@ -39,6 +39,10 @@ class Prediction:
         rationale: The system's explanation.
         failure: Why there is no value.
         fallback: What stood in for the system's own method on this case, and why.
+        trace: An agent's model calls, retrievals and code steps.
+
+    >>> balmslab.Prediction(3.0, estimate=3.2, rationale="Sleep was as usual.").value
+    3.0
     """
 
     value: float | None
@@ -51,7 +55,17 @@ class Prediction:
 
 
 class System(ABC):
-    """Anything on the leaderboard. For each fold: ``fit``, then ``predict`` for each of its cases."""
+    """Anything on the leaderboard. For each fold: ``fit(training)``, then ``predict(case)`` for each of its cases.
+
+    A subclass defines ``predict``, which returns a ``Prediction``, and ``fit`` if it has anything to learn.
+
+    Attributes:
+        needs_history: Set it to True to run only on tracks with ``+history``.
+
+    >>> class Middle(balmslab.System):
+    ...     def predict(self, case):
+    ...         return balmslab.Prediction(float(case.scale.nearest(case.scale.middle)))
+    """
 
     needs_history = False
 

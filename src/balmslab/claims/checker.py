@@ -19,11 +19,22 @@ Extractor = Callable[[str, Window], Iterable[Statement]]
 
 
 def check(text: str, window: Window | Mapping[str, Any], extractor: Extractor = parse) -> list[Finding]:
-    """The verdict on each claim that ``text`` makes about ``window``, in the order of the text.
+    """Test each claim that a text makes about a window of daily data.
 
-    ``window`` may be a record that ``Window.from_record`` reads. Guidance, guesses and the predicted score are no
-    claims, and get no finding. A text longer than ``MAX_LENGTH``, or with thousands of claims, is a UserError.
-    ``extractor`` finds the claims, by default with the grammar; their verdicts are always computed.
+    Args:
+        text: Prose or Markdown. Guidance, guesses and the predicted score are no claims, and get no finding.
+        window: A ``Window``, or a record that ``Window.from_record`` reads.
+        extractor: What finds the claims, by default the grammar. Their verdicts are always computed.
+
+    Returns:
+        A ``Finding`` for each claim, with its ``verdict`` and ``reason``, in the order of the text.
+
+    Raises:
+        UserError: If the record is not valid, or the text is longer than ``MAX_LENGTH`` or has thousands of claims.
+
+    >>> window = {"dates": ["2024-03-04", "2024-03-05"], "channels": [{"name": "steps", "values": [8200, 6100]}]}
+    >>> [finding.verdict for finding in balmslab.check("Steps were 8,200 on day 2.", window)]
+    ['wrong_day']
     """
     if not isinstance(text, str):
         raise UserError(f"The text to check must be a string, not {type(text).__name__}.")

@@ -43,7 +43,21 @@ class Finding:
 
 
 def unchecked_share(text: str, findings: Iterable[Finding]) -> float:
-    """The share of a text's letters and digits that lie in no confirmed or refuted claim; 1 for an empty text."""
+    """How much of a text the checker could not settle.
+
+    Args:
+        text: The text that was checked.
+        findings: What ``check`` returned for it.
+
+    Returns:
+        The share of its letters and digits that lie in no confirmed or refuted claim; 1 for an empty text.
+
+    >>> from balmslab.claims import unchecked_share
+    >>> window = {"dates": ["2024-03-04", "2024-03-05"], "channels": [{"name": "steps", "values": [8200, 6100]}]}
+    >>> text = "Steps were 8,200 on day 1. They seem calm."
+    >>> round(unchecked_share(text, balmslab.check(text, window)), 2)
+    0.39
+    """
     checked = bytearray(len(text))
     for finding in findings:
         if finding.verdict != "unverifiable":

@@ -35,7 +35,7 @@ def build_cube(
     notes: Notes | None = None,
     provenance: Mapping[str, str | float] | None = None,
 ) -> Cube:
-    """Lay data frames out on one calendar. All dates and times are local and naive.
+    """Lay data frames out on one calendar, and return them as a ``Cube``. All dates and times are local and naive.
 
     Args:
         dataset: The dataset's name.
@@ -51,6 +51,15 @@ def build_cube(
             that says when it was: the time of waking for sleep, or of logging for a diary.
         notes: What the reader dropped or merged.
         provenance: Further attributes, such as ``citation``, ``licence`` and ``timezone``.
+
+    Raises:
+        UserError: If there are no reports, a sensor row is repeated, an answer is off its scale, or it is too large.
+
+    >>> import pandas as pd
+    >>> days = pd.DataFrame({"participant": "a", "date": pd.date_range("2024-03-04", periods=2)})
+    >>> daily, reports = days.assign(steps=[8200, 6100]), days.assign(stress=[2, 4])
+    >>> balmslab.build_cube("mine", daily=daily, reports=reports, scales={"stress": balmslab.Scale(min=1, max=5)})
+    mine: 1 participants, 2024-03-04 to 2024-03-05, 1 channels, 2 reports
     """
     known_at, vocabulary = known_at or {}, {**CHANNELS, **(channels or {})}
     frames = [frame for frame in (daily, reports, intraday) if frame is not None and len(frame)]

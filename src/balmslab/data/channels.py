@@ -8,7 +8,15 @@ Origin = Literal["wearable", "phone", "diary", "other"]
 
 @dataclass(frozen=True)
 class Channel:
-    """What a daily or sub-day series measures. A ``diary`` channel is logged by hand, so it is no sensor."""
+    """What a daily or sub-day series measures.
+
+    Attributes:
+        long_name: Its name in prompts and figures, where ``units`` follows it.
+        source: ``wearable``, ``phone``, ``other``, or ``diary`` for one that is logged by hand, and so is no sensor.
+
+    >>> balmslab.Channel("Skin temperature", "°C", "wearable").units
+    '°C'
+    """
 
     long_name: str
     units: str = ""

@@ -8,10 +8,19 @@ from pydantic import BaseModel, ConfigDict, PositiveFloat, field_validator, mode
 
 
 class Scale(BaseModel):
-    """The values that an item can take, and what its ends mean.
+    """The values that a self-report item can take, and what its ends mean. Params may give it as ``[min, max]``.
 
-    ``low`` and ``high`` word the two ends ("very stressed", "very relaxed"), and ``better`` says which
-    is the healthy one, where either is. ``[min, max]`` is accepted as a short form.
+    Attributes:
+        min, max: The two ends.
+        step: The distance between points: a number, or a fraction such as ``"1/3"``.
+        low, high: The two ends in words.
+        better: Which end is the healthy one, where either is.
+
+    Raises:
+        pydantic.ValidationError: If whole steps do not lead up from ``min`` to ``max``.
+
+    >>> print(balmslab.Scale(min=1, max=5, low="very stressed", high="very relaxed", better="high"))
+    1 (very stressed) to 5 (very relaxed)
     """
 
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)

@@ -45,10 +45,19 @@ def read(source: Source) -> Cube:
 
 
 def simulate(*, people: int = 12, days: int = 90, effect: float = 1.0, seed: int = 0) -> Cube:
-    """A cohort whose reports follow sleep, activity and phone use with the strength ``effect``.
+    """Simulate a cohort whose reports follow sleep, activity and phone use.
 
-    At 0 the sensors, gaps included, are independent of the reports. Each report carries ``best_<item>``, the answer
-    of an oracle that knows everything but that report's own noise: no system can expect a lower MAE.
+    Args:
+        people, days: The size of the cohort.
+        effect: How strongly the reports follow. At 0 the sensors, gaps included, are independent of them.
+        seed: The same seed gives the same cohort.
+
+    Returns:
+        A cube with the items stress, mood, anxiety and low_day. Each report carries ``best_<item>``, the answer of an
+        oracle that knows everything but that report's own noise: no system can expect a lower MAE.
+
+    >>> balmslab.simulate(people=3, days=20)
+    simulated (no real people): 3 participants, 2024-01-01 to 2024-01-20, 6 channels, 46 reports
     """
     rng = np.random.default_rng(seed)
     dates = pd.date_range(START, periods=days)

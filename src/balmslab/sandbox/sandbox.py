@@ -14,10 +14,23 @@ from balmslab.sandbox.worker import Limits, StartError, Worker
 
 
 class Sandbox:
-    """A context manager that keeps one warm worker, from which any thread may open sessions.
+    """A context manager that runs model-written code. It keeps one warm worker, and any thread may open sessions.
 
-    Entering raises ``UserError`` unless confined code fails to read a planted file. With ``confined=False`` the code
-    has the user's own rights, and only the limits hold. Leaving ends every process, those still running code included.
+    Leaving ends every process, those still running code included.
+
+    Args:
+        confined: If False, the code has the user's own rights, and only the limits hold.
+        limits: The time, memory and output that code may use. The default is ``Limits()``.
+
+    Raises:
+        UserError: On entering, unless confined code fails to read a planted file.
+
+    >>> import pandas as pd
+    >>> from balmslab.sandbox import Limits, Sandbox
+    >>> sandbox = Sandbox(limits=Limits(cpu_seconds=2))
+    >>> with sandbox, sandbox.session({"daily": pd.DataFrame({"steps": [8200, 6100]})}) as session:  # doctest: +SKIP
+    ...     session.run("print(daily.steps.mean())")
+    Result(output='7150.0\\n', error=None)
     """
 
     def __init__(self, *, confined: bool = True, limits: Limits | None = None) -> None:

@@ -23,8 +23,20 @@ _MOST_CASES = 20_000  # beyond this, training takes every second case, or third,
 class Personal(System):
     """A partially pooled ordinal model of the person's reports, the weekday, the track's items and the sensors.
 
-    It predicts the median of its distribution. With ``sensors=False`` it is the control, which reads no channel.
+    ``predict`` gives a ``distribution`` over the scale, with its median as the ``value`` and mean as the ``estimate``.
     It also works on a track with no history, where everyone is a new person. Only ``fit`` changes its state.
+
+    Args:
+        sensors: If False, it is the control, which reads no channel.
+
+    >>> from balmslab.baselines.personal import Personal
+    >>> from balmslab.cases import cutting, folds, protocols, setting
+    >>> cube = balmslab.simulate(people=3, days=20)
+    >>> cases = cutting.Cases(cube, protocols.select(cube, "stress"), "stress", setting.Setting("sensors+history"))
+    >>> model = Personal()
+    >>> model.fit(next(folds.folds(cases)).training)
+    >>> model.predict(cases[10]).distribution.round(2)
+    array([0.02, 0.1 , 0.54, 0.29, 0.04])
     """
 
     needs_history = True
