@@ -40,7 +40,10 @@ class Frame(Phrases):
     sure: bool = True
 
     def side(self, role: str) -> Side | None:
-        return next((side for side in self.sides if side.role == role), None)
+        for side in self.sides:
+            if side.role == role:
+                return side
+        return None
 
     @property
     def is_absent(self) -> bool:

@@ -98,7 +98,9 @@ class Phrases:
         self.refresh()
 
     def refresh(self) -> None:
-        self.tags = {tag for phrase in self.phrases for tag in phrase.tags}
+        self.tags = set()
+        for phrase in self.phrases:
+            self.tags |= phrase.tags
 
     def add(self, phrase: Phrase) -> None:
         self.phrases.append(phrase)
@@ -108,7 +110,10 @@ class Phrases:
         return not self.tags.isdisjoint(tags)
 
     def find(self, *tags: str) -> Phrase | None:
-        return next(phrase for phrase in self.phrases if phrase.has(*tags)) if self.has(*tags) else None
+        for phrase in () if self.tags.isdisjoint(tags) else self.phrases:
+            if not phrase.tags.isdisjoint(tags):
+                return phrase
+        return None
 
     def uses(self, *texts: str) -> bool:
         """Whether any phrase is exactly one of these."""

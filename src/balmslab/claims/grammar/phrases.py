@@ -41,7 +41,8 @@ class Phraser:
         while index < len(tokens):
             end, phrase = self._next(tokens, index, phrases[-1] if phrases else NOTHING)
             phrase.start, phrase.end = tokens[index].start, tokens[end - 1].end
-            phrase.text = " ".join([token.text for token in tokens[index:end]])
+            alone = end == index + 1
+            phrase.text = tokens[index].text if alone else " ".join([token.text for token in tokens[index:end]])
             phrases.append(phrase)
             index = end
         return phrases
