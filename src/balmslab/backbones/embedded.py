@@ -30,7 +30,7 @@ class Embedded:
         self._spec, self._name, self._timeout, self._retries = spec, name, timeout, retries
         self._process: subprocess.Popen[bytes] | None = None
         self._endpoint: Endpoint | None = None
-        self._turn = threading.Lock()
+        self._turn, self._closed = threading.Lock(), False
 
     def revision(self) -> str | None:
         return weights.revision(self._name)
@@ -42,6 +42,8 @@ class Embedded:
         return replace(reply, revision=self._loaded_revision)
 
     def close(self) -> None:
+        """End the server at once, even in the middle of a call or of its start, which another thread is waiting on."""
+        self._closed = True
         if self._endpoint:
             self._endpoint.close()
         if self._process:
@@ -63,9 +65,13 @@ class Embedded:
                 stdin=subprocess.PIPE,
                 stdout=log,
                 stderr=log,
+                start_new_session=True,  # an interrupt would make llama.cpp wait for the end of its reply
             )
             deadline = time.monotonic() + _START_SECONDS
-            while not _healthy(port):
+            while self._closed or not _healthy(port):
+                if self._closed:
+                    self.close()
+                    raise UserError("The run was stopped.")
                 if self._process.poll() is not None or time.monotonic() > deadline:
                     log.seek(0)
                     raise _did_not_start(file, log.read().decode(errors="replace"))

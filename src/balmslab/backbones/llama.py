@@ -8,6 +8,7 @@ import shutil
 import subprocess
 import sys
 import threading
+from collections.abc import Callable
 from typing import Any
 
 import psutil
@@ -20,9 +21,15 @@ def main(file: str, port: str, context: str) -> None:
     if program := shutil.which("llama-server"):
         _run_program(program, file, port, context, threads)
     else:
+        watcher = _when_input_closes(lambda: os._exit(0))
         _server = _start_binding(file, int(port), int(context), threads)
-        sys.stdin.read()
-        os._exit(0)
+        watcher.join()
+
+
+def _when_input_closes(stop: Callable[[], object]) -> threading.Thread:
+    watcher = threading.Thread(target=lambda: (os.read(0, 1), stop()), daemon=True)
+    watcher.start()
+    return watcher
 
 
 def _idle_cores() -> int:
@@ -38,12 +45,7 @@ def _run_program(program: str, file: str, port: str, context: str, threads: int)
     options |= {"--host": "127.0.0.1", "--parallel": "1", "--cache-ram": "0", "--poll": "0"}
     command = [program, *(word for option in options.items() for word in option), "--jinja", "--no-webui", "--no-slots"]
     server = subprocess.Popen(command, stdin=subprocess.DEVNULL)
-
-    def stop_with_parent() -> None:
-        os.read(0, 1)
-        server.kill()
-
-    threading.Thread(target=stop_with_parent, daemon=True).start()
+    _when_input_closes(server.kill)
     sys.exit(server.wait())
 
 
