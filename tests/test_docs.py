@@ -1,5 +1,6 @@
 """Every Python example in the docs runs, in a workspace that has the files it names."""
 
+import doctest
 import os
 import re
 import shutil
@@ -64,3 +65,20 @@ def test_a_pages_examples_run(page, workspace):
 
 def test_the_examples_are_found():
     assert {"python.md", "claims.md", "cluster.md"} <= EXAMPLES.keys()
+
+
+def test_the_examples_in_docstrings_give_what_they_show(workspace):
+    from balmslab import agreement, support
+
+    public = [getattr(module, name) for module in (balmslab, support, agreement) for name in module.__all__]
+    finder, runner = doctest.DocTestFinder(), doctest.DocTestRunner(optionflags=doctest.ELLIPSIS)
+    for each in filter(callable, public):
+        for example in finder.find(each, each.__name__, globs={"balmslab": balmslab}):
+            runner.run(example)
+    assert runner.failures == 0
+    assert runner.tries > 30
+
+
+@pytest.mark.parametrize("name", [name for name in balmslab.__all__ if callable(getattr(balmslab, name))])
+def test_a_public_name_has_an_example(name):
+    assert ">>>" in getattr(balmslab, name).__doc__

@@ -12,10 +12,12 @@ from balmslab.benchmark import names
 from balmslab.claims import check
 from balmslab.data.scale import Scale
 from balmslab.display.words import Text
+from balmslab.errors import unknown
 from balmslab.evidence import Window
+from balmslab.report import plots
 from balmslab.stats.metrics import classes
 
-__all__ = ["answers", "cases", "checked", "trace"]
+__all__ = ["answers", "cases", "checked", "figure", "trace"]
 _NO_AGENTS = "This run has no agents."
 
 
@@ -46,6 +48,24 @@ def checked(text: str, window: Window | Mapping[str, Any]) -> viewer.Viewer:
     window = window if isinstance(window, Window) else Window.from_record(window)
     claims = [finding.to_record() | {"about": finding.channels} for finding in check(text, window)]
     return viewer.Viewer([viewer.entry(window, text, claims)], total=1)
+
+
+def figure(results: Any, name: str, setting: int = 0) -> Any:
+    """A figure of a published or loaded run, as its report has it, or None if the run gave it nothing to show.
+
+    Args:
+        results: From ``balmslab.publish`` or ``balmslab.load``.
+        name: That of a function in ``balmslab.plots``, or ``own_NAME`` for one of your own ``figures``.
+        setting: For a figure of one setting, its position in the run's grid.
+    """
+    from IPython.display import Image
+
+    drawn = {file.stem: file for file in results.run.folder.path.glob("figures/*.png")}
+    if file := drawn.get(f"{name}_{setting + 1}", drawn.get(name)):
+        return Image(file.read_bytes())
+    if name not in plots.__all__:
+        raise unknown("figure", name, [*plots.__all__, *(each for each in drawn if each.startswith("own_"))])
+    return None
 
 
 def _told(event: dict[str, Any]) -> list[tuple[str, str]]:

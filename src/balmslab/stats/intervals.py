@@ -110,7 +110,7 @@ def excludes_zero(differences: NDArray[np.float64]) -> bool:
 
 def _totals(values: ArrayLike, participants: ArrayLike, per: ArrayLike) -> pd.DataFrame:
     rows = pd.DataFrame({"total": np.asarray(values, dtype=float), "count": np.asarray(per, dtype=float)})
-    return rows.groupby(np.asarray(participants)).sum()
+    return rows.groupby(pd.Index(participants)).sum()
 
 
 def _ratios(people: pd.DataFrame) -> tuple[float, NDArray[np.float64]]:

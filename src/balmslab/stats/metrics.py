@@ -51,7 +51,7 @@ def classes(values: Values, scale: Scale) -> Values:
 def within_person_r(labels: Values, predictions: Values, participants: NDArray[np.object_]) -> float:
     """Whether predictions follow a person's ups and downs: the correlation once each person's means are removed."""
     pairs = pd.DataFrame({"label": labels, "prediction": predictions})
-    centred = pairs - pairs.groupby(participants).transform("mean")
+    centred = pairs - pairs.groupby(pd.Index(participants)).transform("mean")
     return float(centred["label"].corr(centred["prediction"])) if (centred.std() > 1e-9).all() else np.nan
 
 

@@ -11,7 +11,8 @@ from jupyter_core.utils import ensure_event_loop
 
 # A kernel is interrupted on shutdown, and logs that as an error.
 _QUIET = ["--IPKernelApp.log_level=CRITICAL", "--HistoryManager.hist_file=:memory:"]
-_AHEAD = '__import__("balmslab.api"); __import__("seaborn")'  # while the caller imports papermill
+# Imported while the caller imports papermill. Modules are no garbage, so the collector need never look at them.
+_AHEAD = "import gc; gc.disable(); import balmslab.api, seaborn; gc.freeze(); gc.enable()"
 
 
 class Kernel(KernelManager):
@@ -23,7 +24,7 @@ class Kernel(KernelManager):
         self._lent: Any = None
 
     def __enter__(self) -> Self:
-        self.start_kernel(extra_arguments=[*_QUIET, f"--IPKernelApp.exec_lines={_AHEAD}"])
+        self.start_kernel(extra_arguments=[*_QUIET, f"--IPKernelApp.exec_lines=exec({_AHEAD!r}, {{}})"])
         return self
 
     def __exit__(self, error: object, *_: object) -> None:
