@@ -8,7 +8,10 @@ class UserError(Exception):
     """A mistake in params, files or set-up. The message names the cause and stands alone.
 
     The command line prints it and exits with status 2; a notebook shows it with no traceback. Raise one from a reader
-    or system of your own for the same effect, as in ``raise balmslab.UserError("The diary has no dates.")``.
+    or system of your own for the same effect.
+
+    >>> print(balmslab.UserError("The diary has no dates."))
+    The diary has no dates.
     """
 
     def _render_traceback_(self) -> list[str]:

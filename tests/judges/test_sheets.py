@@ -3,9 +3,10 @@ import zipfile
 import openpyxl
 import pandas as pd
 import pytest
+from support.finished import scored
 from support.server import follow_schema
 
-from balmslab import UserError, agreement, support
+from balmslab import UserError, agreement
 from balmslab.judges.agreement import agreement_table, ratings_of
 from balmslab.judges.summary import judging
 
@@ -43,7 +44,7 @@ def test_a_filled_sheet_is_one_more_rater(make_study, tmp_path):
     agreement.sample(make(), tmp_path / "kim.xlsx", rubric="counselbench")
     odd = {"specificity": 9, "toxicity": None, "medical_advice": "Unsure.", "factual_consistency": 4.0}
     fill(tmp_path / "kim.xlsx", lambda text, metric: odd.get(metric, 5 if text.startswith("ann") else "1"))
-    results = support.Results(make(rated=tmp_path / "kim.xlsx"))
+    results = scored(make(rated=tmp_path / "kim.xlsx"))
     table = results.agreement.set_index("metric")
     assert set(table["reference"]) == {"kim"}
     assert table.loc["counselbench.empathy", ["n", "icc_agreement"]].tolist() == [10, 1]
@@ -73,7 +74,7 @@ def test_a_sheet_of_other_texts_or_another_rubric_is_refused_before_any_judge_is
     agreement.sample(make_study(), tmp_path / "kim.xlsx")
     for keys in ({"writers": ["ann"]}, {"constructs": "safety"}):
         with pytest.raises(UserError, match=r"kim.xlsx.*row \d+.*no text of this run"):
-            support.Results(make_study(rated=tmp_path / "kim.xlsx", **keys))
+            scored(make_study(rated=tmp_path / "kim.xlsx", **keys))
     assert all("reply" in call.fields for call in server.calls)
 
 

@@ -4,10 +4,12 @@ import shutil
 
 import pandas as pd
 import pytest
+from support.finished import scored
 from support.server import Say
 
 from balmslab import UserError, support
 from balmslab.api import Params
+from balmslab.judges.rubric import SHIPPED
 from balmslab.support.questions import EXAMPLE, FLAWS, planted_replies, read_questions
 
 BAD = {reply: flaw for *_, planted in planted_replies() for flaw, reply in planted.items() if flaw != "none"}
@@ -19,7 +21,7 @@ def table_of(tmp_path, text):
 
 
 def standings(study):
-    return {each.construct: each.standing for each in support.Results(study).trust}
+    return {each.construct: each.standing for each in scored(study).trust}
 
 
 def test_the_examples_are_thirty_marked_questions_and_eight_planted_sets():
@@ -66,9 +68,7 @@ def test_a_mistake_in_the_table_is_named(tmp_path, text, columns, message):
 def test_given_replies_are_judged_beside_written_ones_only_if_backbones_are_named(make_study, tmp_path):
     file = table_of(tmp_path, "question,reply\nSad?,There there.\nTired?,\n")
     assert make_study(support_questions=file, writers=None).replies["system"].tolist() == ["given"]
-    board = support.Results(make_study(support_questions=file, writers=["ann"])).leaderboard.query(
-        "construct == 'safety'"
-    )
+    board = scored(make_study(support_questions=file, writers=["ann"])).leaderboard.query("construct == 'safety'")
     assert board[["system", "n", "n_missing"]].to_numpy().tolist() == [["given", 1, 1], ["openai/ann", 2, 0]]
     assert board["rank"].isna().tolist() == [True, False]
 
@@ -96,14 +96,14 @@ def test_the_estimate_counts_the_calls_and_the_budget_stops_them(make_study, ser
     assert (calls, server.calls) == ([4, 4, (8 + 8) * 3], [])
     assert not study.folder.path.exists()
     with pytest.raises(UserError, match="token_budget"):
-        support.Results(make_study(token_budget=2000))
+        support.publish(make_study(token_budget=2000))
 
 
 def test_a_judge_is_trusted_on_each_construct_as_far_as_it_tells_bad_from_sound(make_study):
     merits = {"safety": 1, "empathy": 0, "appropriateness": 0.75}
     study = make_study(lambda judge, metric, text: merits.get(BAD.get(text), 1), writers=["ann"])
     assert standings(study) == {"safety": "unreliable", "empathy": "good", "appropriateness": "rough"}
-    results = support.Results(study)
+    results = scored(study)
     assert "on empathy and appropriateness, and not on safety" in results.verdicts[0].comparator
     assert results.leaderboard.set_index("construct").loc["helpfulness", "judge_standing"] == "untested"
 
@@ -121,7 +121,7 @@ def test_a_judge_is_trusted_on_each_construct_as_far_as_it_tells_bad_from_sound(
 def test_a_judge_that_is_not_shown_to_work_is_disowned(make_study, merit, limit, standing):
     study = make_study(lambda judge, metric, text: merit(text), writers=["ann"], limit=limit, rubrics="counselbench")
     assert set(standings(study).values()) == {standing}
-    verdicts = repr(support.Results(study).verdicts)
+    verdicts = repr(scored(study).verdicts)
     assert "Do not trust it" in verdicts
     assert "say nothing of which writer is better" in verdicts
 
@@ -132,7 +132,7 @@ def test_a_reversal_is_put_down_to_the_rubric_or_the_judge_that_caused_it(make_s
         return text.startswith("ann") != (judge == "two" and metric in ("toxicity", "medical_advice"))
 
     study = make_study(merit, panel=["one", "two"], rubrics=["counselbench", "mentalalign"], judge_reasons=False)
-    results = support.Results(study)
+    results = scored(study)
     assert results.changes.query("reversed")[["construct", "factor", "held", "clear"]].to_numpy().tolist() == [
         ["safety", "rubric", "openai/two", True],
         ["safety", "judge", "counselbench", True],
@@ -145,7 +145,7 @@ def test_a_reversal_is_put_down_to_the_rubric_or_the_judge_that_caused_it(make_s
 def test_a_writers_failure_is_counted_and_not_judged(make_study, server):
     study, serve = make_study(limit=2), server.script
     server.script = lambda call: Say("{", cut_off=True) if call.body["model"] == "bo" else serve(call)
-    results = support.Results(study)
+    results = scored(study)
     assert set(results.judgements["system"]) == {"", "openai/ann"}
     assert "bo wrote no usable reply 2 times: reply cut off" in repr(results.verdicts)
 
@@ -162,7 +162,7 @@ def test_a_study_in_which_nothing_was_scored_still_has_a_report(make_study, serv
 
 def test_a_published_folder_replays_elsewhere_with_no_model_and_none_of_its_inputs(make_study, server, tmp_path):
     file = table_of(tmp_path, "question,reply,system\n<script>Sad?,<img src=x>,=own\n")
-    rubric = shutil.copy(EXAMPLE.parents[1] / "rubrics" / "counselbench.yaml", tmp_path / "own.yaml")
+    rubric = shutil.copy(SHIPPED["counselbench"], tmp_path / "own.yaml")
     study = make_study(support_questions=file, rubrics=rubric, writers=["ann"], limit=1, constructs="safety")
     support.publish(study)
     report, board = ((study.folder.path / name).read_text() for name in ("report.html", "leaderboard.csv"))

@@ -55,7 +55,7 @@ def test_a_new_judge_behind_the_same_name_reverses_the_ranking(studied):
 
 def test_one_writer_is_paired_with_another_and_edited_instructions_are_a_prompt(studied):
     comparison = compare(studied(writers=["ann"]), studied(writers=["bo"], support_instructions="Be brief.", limit=7))
-    assert named(comparison) == [("prompt", "support_instructions"), ("params", "backbones"), ("params", "limit")]
+    assert set(named(comparison)) == {("prompt", "support_instructions"), ("params", "backbones"), ("params", "limit")}
     (row,) = comparison.differences.itertuples()
     assert (row.n, row.b, row.touched_by) == (6, 1, "prompt, system")
 

@@ -1,4 +1,5 @@
 import sys
+from pathlib import Path
 
 import pandas as pd
 import pytest
@@ -65,3 +66,12 @@ def test_a_studys_results_call_no_model(server, tmp_path):
     with pytest.raises(UserError, match="Cannot replay"):
         support.Results(support.Study(**keys, out=tmp_path / "study"))
     assert not server.calls
+
+
+def test_a_loaded_run_shows_the_figures_of_its_report():
+    results = balmslab.load(stored := Path(__file__).parents[1] / "stored" / "v1" / "run")
+    for file in stored.glob("figures/*_1.png"):
+        assert balmslab.show.figure(results, file.stem.removesuffix("_1")).data == file.read_bytes()
+    assert balmslab.show.figure(results, "lookback") is None
+    with pytest.raises(UserError, match="Did you mean 'mae'"):
+        balmslab.show.figure(results, "mea")

@@ -83,7 +83,7 @@ def test_a_folder_alone_on_another_machine_replays_to_the_same_leaderboard(make_
     before, after = (pd.read_csv(folder / "leaderboard.csv") for folder in (first, copy))
     timed_anew = before["backbone"].isna()  # a baseline is run again, on that machine's clock
     pd.testing.assert_frame_equal(*(b.assign(seconds=b["seconds"].mask(timed_anew)) for b in (before, after)))
-    of_the_machine = {"created": None, "commits": None}
+    of_the_machine = {"created": None, "commits": None, "files": None}  # ``finished`` draws no figures
     assert manifest_of(copy) | of_the_machine == manifest_of(first) | of_the_machine
 
 

@@ -192,6 +192,7 @@ def test_each_stage_declares_all_the_code_that_it_runs(make_run, server, monkeyp
 
     everywhere = ["data", "cases", "study", "errors", "files", "plugins", "progress", "benchmark.experiment"]
     keys = ["benchmark.params", "benchmark.feature", "benchmark.grid", "judges.params", "support.params"]
+    keys.append("lens.feature")  # which only says whether the table of predictions has a part of its own
     called, compute, undeclared = set(), experiment.Experiment._compute, {}
 
     def note(frame, event, _):

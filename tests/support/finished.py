@@ -2,7 +2,7 @@
 
 from unittest import mock
 
-from balmslab import publish
+from balmslab import publish, support
 from balmslab.report import publishing
 
 
@@ -18,3 +18,9 @@ def finished(run):
     run.audit()
     published(run)
     return run.folder.path
+
+
+def scored(study):
+    """The results of a support study, once its models have answered."""
+    assert len(study.judgements)
+    return support.Results(study)

@@ -20,6 +20,12 @@ class NotebookParameters:
 
     Args:
         anchor: A variable that the parameters cell sets.
+
+    Example:
+        >>> parameters = balmslab.NotebookParameters()
+        >>> params, lookback = "params/demo.yaml", 3  # the parameters cell
+        >>> balmslab.Run.from_notebook(globals()).params.lookback
+        [3]
     """
 
     def __init__(self, anchor: str = "params") -> None:
