@@ -62,9 +62,10 @@ def ingest(
     params: ParamsFile = None,
     overrides: Overrides = None,
 ) -> None:
-    """Read a dataset into a cube, and say what was dropped or merged."""
+    """Read a dataset into a cube, and print what became of each column."""
     experiment = _experiment(params, overrides)
     from balmslab.data.cube import Cube
+    from balmslab.display.tables import aligned
 
     if out.exists():
         try:
@@ -75,7 +76,7 @@ def ingest(
             raise UserError(f"{out} is the cube of a finished run. Name a new file for --out.")
     cube = experiment.read()
     cube.save(out)
-    print(f"{cube.summary()}\nSaved to {out}")
+    print(f"{aligned(cube.dictionary)}\n\n{cube.summary()}\nSaved to {out}")
 
 
 @app.command()

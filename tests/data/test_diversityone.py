@@ -5,7 +5,7 @@ import pytest
 from support import studies
 from support.studies import noted, save, series, stream
 
-from balmslab.data import diversityone
+from balmslab.data.datasets import diversityone
 from balmslab.data.raw import streams
 from balmslab.data.readers import ingest
 from balmslab.data.source import Source

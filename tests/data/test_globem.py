@@ -3,7 +3,7 @@ import pytest
 from support import studies
 from support.studies import noted, save, series
 
-from balmslab.data.globem import FEATURES, SLEEP_BY_SEGMENT, WAKING
+from balmslab.data.datasets.globem import FEATURES, SLEEP_BY_SEGMENT, WAKING
 from balmslab.data.readers import ingest
 from balmslab.data.source import Source
 from balmslab.errors import UserError

@@ -157,4 +157,4 @@ def test_the_published_data_give_the_published_counts(real_data):
     assert cube.reports["stress"].to_series().value_counts().to_dict() == {1: 39, 2: 389, 3: 1016, 4: 283, 5: 16}
     assert cube.daily["resting_hr"].count() == 1803 - 145
     assert cube.daily["resting_hr"].sel(participant=["p12", "p13"]).isnull().all()
-    assert noted(cube, "days of activity") == 223
+    assert noted(cube, "days of activity") == 223 + 2  # with 1,440 sedentary minutes, and with no step and no pulse

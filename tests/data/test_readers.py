@@ -28,7 +28,7 @@ LABELS = {
     "table": ("diary.csv", "stress"),
 }
 every_reader = pytest.mark.parametrize("name", READERS)
-readers_of_files = pytest.mark.parametrize("name", sorted(READERS.keys() - {"simulated", "cube"}))
+readers_of_files = pytest.mark.parametrize("name", LABELS)
 
 
 @pytest.fixture(scope="module")
@@ -138,7 +138,7 @@ def test_the_papers_protocol_waits_for_one_full_window(clean):
         select(clean("globem")[1], "feel_anxious", "balms")
 
 
-@readers_of_files
+@pytest.mark.parametrize("name", [*LABELS, "insa"])
 def test_each_runs_from_its_params_file_to_a_scored_agent(clean, name, server, tmp_path):
     keys = {"data": clean(name)[0]["data"], "protocol": "all", "agents": "health_llm", "backbones": server.backbone}
     run = Run(f"params/{name}.yaml", **keys, limit=2, out=tmp_path)

@@ -22,6 +22,7 @@ def sleep_log(log_id, end, asleep, *, main=True, stages=True):
     return {
         "logId": log_id,
         "dateOfSleep": end[:10],
+        "startTime": (pd.Timestamp(end) - pd.Timedelta(minutes=asleep + 50)).isoformat(),
         "endTime": f"{end}:00.000",
         "minutesAsleep": asleep,
         "timeInBed": asleep + 50,

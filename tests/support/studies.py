@@ -2,9 +2,10 @@
 
 import numpy as np
 import pandas as pd
+import rdata
 from support import pmdata as pm
 
-from balmslab.data import globem as gl
+from balmslab.data.datasets import globem as gl
 from balmslab.data.simulated import simulate
 
 DATES = pd.date_range("2021-03-08", periods=8)  # past the 12th, so that day and month can be told apart
@@ -57,7 +58,7 @@ def globem(root, cohorts=(1, 2)):
         for name, feature in [*gl.FEATURES.values(), ("sleep", gl.SLEEP_BY_SEGMENT)]:
             for segment in ["allday", *gl.SEGMENTS]:
                 files.setdefault(name, {})[f"{feature}_norm:{segment}"] = -7
-                files[name][f"{feature}:{segment}"] = [*rng.integers(4, 8000, 15) / 4, None]
+                files[name][f"{feature}:{segment}"] = [*rng.integers(4, 400, 15) / 4, None]
             files[name][f"{feature}_dis:allday"] = "h"
         for name, columns in files.items():
             save(folder / f"FeatureData/{name}.csv", keys | columns)
@@ -129,6 +130,23 @@ def table(root):
     return {"dataset": "table", "data": str(root), "target": "stress", "scale": [1, 5]}
 
 
+def insa(root):
+    """Laid out as emaFINAL.RData is: a row has a day, its evening's diary, and the night after."""
+    rng, days = np.random.default_rng(0), np.tile((DATES - pd.Timestamp(0)).days.to_numpy(float), 2)
+    hours = {"StartedTime": 21.5, "StartTime": 23, "EndTime": 31}
+    rows = {"ID": np.repeat(["s001", "s002"], 8), "ActivityDate": days, "sex": "F", "age": 17.0, "BMI": 21.0}
+    rows |= {name: days * 86400 + hour * 3600 for name, hour in hours.items()} | {"TST": 400.0 + np.arange(16)}
+    rows |= dict.fromkeys(["TIB", "light"], 480.0) | dict.fromkeys(
+        ["WASO", "deep", "rem", "SE", "HR_NREM", "HR_REM"], 70.0
+    )
+    rows |= {name: rng.integers(1, 6, 16).astype(float) for name in ("stress", "worry", "mood", "PsyDist.cm")}
+    rdata.write_rda(
+        root / "emaFINAL.RData",
+        {"ema": pd.DataFrame(rows | {"TotalSteps": 5000.0}).astype({"ID": object, "sex": object})},
+    )
+    return {"dataset": "insa", "data": str(root)}
+
+
 def simulated(root):
     return {"dataset": "simulated", "sim_people": 3, "sim_days": 20}
 
@@ -136,3 +154,17 @@ def simulated(root):
 def cube(root):
     simulate(people=3, days=20).save(root / "cube.nc")
     return {"dataset": "cube", "data": str(root / "cube.nc")}
+
+
+def people(cube):
+    return cube.daily["participant"].to_numpy().tolist()
+
+
+def roles(cube):
+    """What became of each column."""
+    return dict(zip(cube.dictionary["column"], cube.dictionary["role"], strict=True))
+
+
+def pasted(message, key):
+    """The params of the line for ``key`` that a message offers."""
+    return yaml.safe_load(re.search(f"`({key}: .*?)`", str(message))[1])

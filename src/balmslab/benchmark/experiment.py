@@ -72,7 +72,7 @@ class Benchmark(Experiment):
 
     @property
     def target(self) -> str:
-        return self.params.target or self.cube.default_target
+        return self.cube.item(self.params.target or self.cube.default_target)
 
     @property
     def scale(self) -> Scale:

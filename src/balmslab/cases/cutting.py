@@ -31,10 +31,11 @@ class Cases:
         setting: Setting,
         channel_sets: Mapping[str, Sequence[str]] | None = None,
     ) -> None:
-        if target in setting.items:
+        self._items = list(map(cube.item, setting.items))
+        if target in self._items:
             raise UserError(f"The track {setting.inputs} would show {target}, which is the target.")
         self.dataset, self.table, self.target, self.setting = cube.dataset, table, target, setting
-        self.scales = {item: cube.scale(item) for item in (target, *setting.items)}
+        self.scales = {item: cube.scale(item) for item in (target, *self._items)}
         names = channel_set(cube, setting.channels, channel_sets or {})
         daily, intraday, reports = cube.daily, cube.intraday or xr.Dataset(), cube.reports
         self._channels = {name: cube.channels[name] for name in names}
@@ -80,7 +81,7 @@ class Cases:
             daily={name: self._daily_past(name, self._people[person], today, cutoff) for name in self._daily},
             slots={name: self._slot_past(name, self._people[person], today, cutoff) for name in self._slots},
             history=self._history(person, date, time),
-            items={item: float(self._reports[item][report]) for item in self.setting.items},
+            items={item: float(self._reports[item][report]) for item in self._items},
         )
 
     def features(self, describe: Features) -> NDArray[np.float64]:
@@ -120,7 +121,7 @@ class Cases:
         return History(
             dates=self._reports["date"][earlier],
             labels=self._reports[self.target][earlier].astype(float),
-            items={item: self._reports[item][earlier].astype(float) for item in self.setting.items},
+            items={item: self._reports[item][earlier].astype(float) for item in self._items},
         )
 
 

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from balmslab.data.channels import CHANNELS
+from balmslab.data.channels import VOCABULARY
 from balmslab.data.cube import Cube
 from balmslab.errors import UserError, unknown
 
@@ -39,7 +39,7 @@ def channel_set(cube: Cube, name: str, own_sets: Mapping[str, Sequence[str]]) ->
     """The cube's channels in a set. A user's set may name a channel of the vocabulary that this cube lacks."""
     if name in own_sets:
         for channel in own_sets[name]:
-            if channel not in cube.channels and channel not in CHANNELS:
+            if channel not in cube.channels and channel not in VOCABULARY:
                 raise unknown("channel", channel, cube.channels)
         members = [channel for channel in dict.fromkeys(own_sets[name]) if channel in cube.channels]
     elif name in _SOURCES:

@@ -8,7 +8,8 @@ import pandas as pd
 import xarray as xr
 
 from balmslab import __version__
-from balmslab.data.channels import CHANNELS, Channel
+from balmslab.data import wear
+from balmslab.data.channels import VOCABULARY, Channel
 from balmslab.data.cube import Cube
 from balmslab.data.notes import Notes
 from balmslab.data.scale import Scale
@@ -37,6 +38,8 @@ def build_cube(
 ) -> Cube:
     """Lay data frames out on one calendar, and return them as a ``Cube``. All dates and times are local and naive.
 
+    In a channel of the vocabulary, an impossible value or a day without the device becomes missing.
+
     Args:
         dataset: The dataset's name.
         daily: ``participant``, ``date`` and one column a channel, one row at most for each day.
@@ -61,7 +64,7 @@ def build_cube(
     >>> balmslab.build_cube("mine", daily=daily, reports=reports, scales={"stress": balmslab.Scale(min=1, max=5)})
     mine: 1 participants, 2024-03-04 to 2024-03-05, 1 channels, 2 reports
     """
-    known_at, vocabulary = known_at or {}, {**CHANNELS, **(channels or {})}
+    known_at, vocabulary = known_at or {}, {**VOCABULARY, **(channels or {})}
     frames = [frame for frame in (daily, reports, intraday) if frame is not None and len(frame)]
     if reports.empty:
         raise UserError(f"The {dataset} data hold no self-reports.")
@@ -76,6 +79,8 @@ def build_cube(
             f"would take over {MAX_VALUES:,} values. Check the dates, or split the study."
         )
 
+    if not (provenance or {}).get("simulated"):
+        daily, intraday = wear.only_readings(daily, intraday, vocabulary, notes)
     groups = {"daily": _sensors(daily, axes, vocabulary, known_at)}
     if intraday is not None and len(intraday):
         groups["intraday"] = _sensors(intraday, {**axes, "slot": pd.RangeIndex(slots)}, vocabulary, {})

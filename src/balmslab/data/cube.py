@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 import xarray as xr
 
-from balmslab.data import schema
+from balmslab.data import dictionary, schema
 from balmslab.data.channels import Channel
 from balmslab.data.scale import Scale
 from balmslab.data.source import Source
@@ -88,6 +88,12 @@ class Cube:
         records = json.loads(self.tree.attrs.get("notes", "[]"))
         return pd.DataFrame(records, columns=["action", "count", "what", "why"])
 
+    @property
+    def dictionary(self) -> pd.DataFrame:
+        """Each column of the data: its role and unit, how a day's rows were combined, when it is known, and why."""
+        stored = self.tree.attrs.get("dictionary")
+        return dictionary.table(json.loads(stored) if stored else dictionary.records(dictionary.described(self.tree)))
+
     @cached_property
     def channels(self) -> dict[str, Channel]:
         """Every daily channel, then any that is sub-day only."""
@@ -104,10 +110,15 @@ class Cube:
     def scales(self) -> dict[str, Scale]:
         return {str(name): schema.scale_of(item) for name, item in self.reports.items()}
 
+    def item(self, heading: str) -> str:
+        """The name of a report item, given that or the heading of its column."""
+        for name in (heading, schema.storable(heading)):
+            if name in self.scales:
+                return name
+        raise unknown("report item", heading, self.scales)
+
     def scale(self, item: str) -> Scale:
-        if item not in self.scales:
-            raise unknown("report item", item, self.scales)
-        return self.scales[item]
+        return self.scales[self.item(item)]
 
     @cached_property
     def digest(self) -> str:

@@ -1,5 +1,7 @@
 """What makes an xarray tree a cube."""
 
+import re
+
 import numpy as np
 import pandas as pd
 import xarray as xr
@@ -15,6 +17,12 @@ _DIMENSIONS = {
     "reports": ("report",),
     "participants": ("participant",),
 }
+
+
+def storable(name: str) -> str:
+    """A heading as the name of a variable: netCDF takes no slash, and the coordinates have their own names."""
+    name = re.sub(r"[/\x00-\x1f]", "_", name)
+    return f"{name}_value" if name in ("", ".", "..", "participant", "date", "time", "slot", "report") else name
 
 
 def scale_of(item: xr.DataArray) -> Scale:

@@ -1,11 +1,13 @@
 """The params that say which data to read. Every reader takes one ``Source`` and returns a cube."""
 
+import re
 from collections.abc import Callable, Iterable
 from difflib import get_close_matches
 from pathlib import Path
 from typing import Any, Literal
 from zoneinfo import available_timezones
 
+import yaml
 from pydantic import BaseModel, ConfigDict, Field, ValidationInfo, field_validator
 
 from balmslab.data.scale import Scale
@@ -32,6 +34,12 @@ class Source(BaseModel):
     reports: str | None = None
     sensors: list[str] | None = None
     items: dict[str, Scale] = {}
+    profile: list[str] | None = None
+    ignore: list[str] = []
+    missing: list[float | str] | dict[str, list[float | str]] = []
+    answers: dict[str, float] = {}
+    sleep_date: Literal["waking", "evening"] | None = None
+    day_ends: float | None = Field(default=None, ge=0, le=20)
     timezone: str | None = None
     utc: bool = False
     date_order: Literal["dmy", "mdy", "ymd"] | None = None
@@ -42,10 +50,28 @@ class Source(BaseModel):
     sim_days: int = Field(default=90, ge=7, le=3650)
     sim_effect: float = Field(default=1.0, ge=0, le=10)
 
-    @field_validator("sensors", "cohorts", mode="before")
+    @field_validator("sensors", "cohorts", "profile", "ignore", "missing", mode="before")
     @classmethod
     def _listed_alone(cls, value: object) -> object:
-        return [value] if isinstance(value, str | int) else value
+        if isinstance(value, dict):
+            return {name: cls._listed_alone(each) for name, each in value.items()}
+        return [value] if isinstance(value, str | int | float) else value
+
+    @field_validator("answers", mode="before")
+    @classmethod
+    def _words(cls, answers: object) -> object:
+        """YAML reads a bare yes or no as true or false, and a bare null as None."""
+        if not isinstance(answers, dict):
+            return answers
+        return {("yes" if w else "no") if isinstance(w, bool) else str(w): number for w, number in answers.items()}
+
+    @field_validator("day_ends", mode="before")
+    @classmethod
+    def _hour(cls, value: object) -> object:
+        """YAML reads 4:30 as the number 270."""
+        if isinstance(value, str) and (found := re.fullmatch(r"(\d\d?):(\d\d)", value)):
+            return int(found[1]) + int(found[2]) / 60
+        return value / 60 if isinstance(value, int) and value >= 60 else value
 
     @field_validator("timezone")
     @classmethod
@@ -62,6 +88,10 @@ class Source(BaseModel):
             raise ValueError("it needs `timezone`, the zone to convert to")
         return utc
 
+    @property
+    def target_column(self) -> str:
+        return self.columns.get(self.target or "", self.target or "")
+
     def path(self, key: Literal["data", "reports"] = "data") -> Path:
         """Where the files are. A zip of the same name stands in for a folder. Raises if neither is there."""
         given = getattr(self, key)
@@ -71,6 +101,12 @@ class Source(BaseModel):
         for place in (path, Path(f"{path}.zip")):
             if place.exists():
                 return place
-        published = self.dataset in ("pmdata", "globem", "diversityone", "ssaqs")
+        published = self.dataset in ("pmdata", "globem", "diversityone", "ssaqs", "insa")
         hint = f" See `balmslab fetch {self.dataset}`." if published else ""
         raise UserError(f"`{key}` is {given}, which does not exist.{hint}")
+
+
+def advice(key: str, value: object) -> str:
+    """A line of params that can be pasted as it is, in backticks."""
+    line = yaml.safe_dump(value, default_flow_style=True, allow_unicode=True, sort_keys=False, width=10**6)
+    return f"`{key}: {line.splitlines()[0]}`"

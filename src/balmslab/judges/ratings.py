@@ -10,7 +10,8 @@ from balmslab.data.notes import Notes
 from balmslab.data.raw import numbers
 from balmslab.data.raw.cells import key
 from balmslab.data.raw.folders import open_folder
-from balmslab.data.raw.sheets import Sheet, read_sheets
+from balmslab.data.raw.reading import read_sheets
+from balmslab.data.raw.sheets import Sheet
 from balmslab.data.source import Source
 from balmslab.errors import UserError
 

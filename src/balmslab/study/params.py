@@ -115,7 +115,9 @@ def read_params(path: Path) -> dict[str, Any]:
         raise UserError(f"Cannot read the params file {path}: {error.strerror}.") from error
     if not isinstance(values, dict | None):
         raise UserError(f"{path} must hold `key: value` lines.")
-    return values or {}
+    if not values:
+        raise UserError(f"{path} is empty. It needs `key: value` lines, as those in params/ have.")
+    return values
 
 
 class _Loader(yaml.SafeLoader):

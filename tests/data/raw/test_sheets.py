@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from balmslab.data.notes import Notes
-from balmslab.data.raw import cells, dates, numbers, sheets
+from balmslab.data.raw import cells, dates, numbers, reading
 from balmslab.data.raw.folders import open_folder
 from balmslab.data.source import Source
 from balmslab.errors import UserError
@@ -18,7 +18,7 @@ def read(tmp_path):
         if content is not None:
             (tmp_path / name).write_bytes(content if isinstance(content, bytes) else content.encode())
         with open_folder(tmp_path / name) as folder:
-            return sheets.read_sheet(folder.files[0], Source(**params), Notes(), ["id", "x"])
+            return reading.read_sheet(folder.files[0], Source(**params), Notes(), ["id", "x"])
 
     return sheet
 
@@ -200,6 +200,6 @@ def test_rows_keep_their_numbers_across_chunks(read, monkeypatch):
 
 @pytest.mark.parametrize("limit", ["MAX_BYTES", "MAX_CELLS"])
 def test_a_table_over_a_limit_is_refused(read, monkeypatch, limit):
-    monkeypatch.setattr(sheets, limit, 10)
+    monkeypatch.setattr(reading, limit, 10)
     with pytest.raises(UserError, match="over the limit"):
         read(column(*range(10)))

@@ -40,9 +40,16 @@ def readings(text: pd.Series, order: str | None) -> pd.DataFrame:
 
 def times_of_day(text: pd.Series) -> pd.Series:
     """How long after midnight each of ``8:30``, ``8:30 PM`` or a spreadsheet's 0.354 is. NaT where it is none."""
-    written = _since_midnight(_parts(text.str.lower(), rf"^{_TIME}$"))
+    written = _since_midnight(_parts(text.str.lower(), rf"^(?:0 days )?{_TIME}$"))
     share = _either_number(text)
     return written.fillna(pd.to_timedelta((share.where(share.between(0, 1, "left")) * 86400).round(), unit="s"))
+
+
+def durations(text: pd.Series) -> pd.Series:
+    """The minutes in each of ``7:30``, ``07:30:00`` or ``7h 30min``. NaN where it is none."""
+    cells = text.str.lower().str.replace(r"^(\d+:\d\d)(?: ?h(?:rs?)?)?$", r"\1:00", regex=True)
+    cells = cells.str.replace(r"(?<=[\d ])(hr|min)s\b", r"\1", regex=True).where(cells.str.match(r"\d[\d ]*[:hmd]"))
+    return pd.to_timedelta(cells, errors="coerce").dt.total_seconds() / 60
 
 
 def _iso(cells: pd.Series) -> pd.DataFrame | None:
@@ -72,14 +79,13 @@ def _spelled(cells: pd.Series, order: str | None) -> pd.DataFrame:
     parts = _parts(cells, _STAMP)
     timed = parts["clock"] != ""
     time = _since_midnight(parts).where(timed, pd.Timedelta(0))
-    year_first = order == "ymd"
-    dmy = _each(parts["day"], lambda day: _day(day, True, year_first), "datetime64[us]") + time
-    mdy = _each(parts["day"], lambda day: _day(day, False, year_first), "datetime64[us]") + time
+    dmy = _each(parts["day"], lambda day: _day(day, True, order), "datetime64[us]") + time
+    mdy = _each(parts["day"], lambda day: _day(day, False, order), "datetime64[us]") + time
     offset = _each(parts["offset"], _offset, "timedelta64[m]")
     return pd.DataFrame({"dmy": dmy, "mdy": mdy, "offset": offset, "timed": timed})
 
 
-def _day(text: str, day_first: bool, year_first: bool) -> date | None:
+def _day(text: str, day_first: bool, order: str | None) -> date | None:
     if re.fullmatch(r"\d{8}", text):
         text = f"{text[:4]}-{text[4:6]}-{text[6:]}"
     tokens = re.findall(r"[a-z]+|[0-9]+", re.sub(r"(?<=\d)(st|nd|rd|th)\b", "", text))
@@ -88,11 +94,11 @@ def _day(text: str, day_first: bool, year_first: bool) -> date | None:
     digits = [token for token in tokens if token.isdigit()]
     if len(tokens) != 3 or len(months) > 1 or len(months + digits) != 3:
         return None
-    if len(digits[0]) == 4 or (year_first and len(digits[-1]) != 4):
+    if len(digits[0]) == 4 or (order == "ymd" and len(digits[-1]) != 4):
         year, month, day = digits[:1] + months + digits[1:]
     elif months:
         month, day, year = months + digits
-    elif day_first or text.count(".") == 2:  # nobody writes the month first with dots
+    elif day_first or (text.count(".") == 2 and order != "mdy"):  # few write the month first with dots
         day, month, year = digits
     else:
         month, day, year = digits

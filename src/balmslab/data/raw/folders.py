@@ -17,7 +17,8 @@ from balmslab.errors import UserError
 from balmslab.files import RUN_MARKER
 
 WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
-TABLES = (".csv", ".tsv", ".parquet", *WORKBOOKS)
+SPSS = (".sav", ".zsav")
+TABLES = (".csv", ".tsv", ".parquet", *WORKBOOKS, *SPSS)
 MAX_FILES = 200_000
 
 

@@ -1,10 +1,8 @@
 """A table of text, and its columns as ids, numbers, answers and times. Each refusal names file, row and column."""
 
-import re
-from collections.abc import Collection, Iterator
-from dataclasses import dataclass, replace
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 from functools import cached_property
-from itertools import groupby
 from typing import NoReturn, Self
 
 import numpy as np
@@ -13,18 +11,15 @@ import pandas as pd
 from balmslab.data.build import MAX_DAYS
 from balmslab.data.notes import Notes
 from balmslab.data.raw import dates, numbers
-from balmslab.data.raw.cells import Chunk, chunks, key
-from balmslab.data.raw.folders import File, Folder
+from balmslab.data.raw.cells import key
 from balmslab.data.scale import Scale
-from balmslab.data.source import Source
+from balmslab.data.source import Source, advice
 from balmslab.errors import UserError
 
-MAX_BYTES = 2 * 10**9
-MAX_CELLS = 100_000_000
-NO_PROFILE = "not in the data; prompts carry no profile"
-_NO_CHANNELS = "not in the data; those channels stay missing for the person"
-_BLANKS = ["", "na", "n/a", "n.a.", "#n/a", "<na>", "nan", "nat", "null", "none", "-", "--", "\u2013", "\u2014", "."]
-_SUMMARY = r"(grand |sub)?totals?:?|sum:?|mean:?|average:?"
+_BLANKS = [
+    "", "na", "n/a", "n.a.", "<na>", "nan", "nat", "null", "none", "-", "--", "\u2013", "\u2014", ".",
+    "#n/a", "#div/0!", "#value!", "#ref!", "#num!", "#name?", "#null!",
+]  # fmt: skip
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,6 +31,8 @@ class Sheet:
     separator: str
     source: Source
     notes: Notes
+    stored: Mapping[str, pd.Series] = field(default_factory=dict)  # by column, the cells that were numbers already
+    whole: "Sheet | None" = None  # that of which it is some columns; the others may show how numbers are written
 
     def __len__(self) -> int:
         return len(self.cells)
@@ -46,6 +43,24 @@ class Sheet:
     def rows(self, keep: pd.Series) -> Self:
         return self if keep.all() else replace(self, cells=self.cells[keep])
 
+    def only(self, columns: Mapping[str, str]) -> Self:
+        """Just these columns, each under the name that is its value."""
+        stored = {new: self.stored[old] for old, new in columns.items() if old in self.stored}
+        cells = self.cells[list(columns)].rename(columns=columns)
+        return replace(self, cells=cells, stored=stored, whole=self if self.whole is None else self.whole)
+
+    def assign(self, columns: Mapping[str, pd.Series]) -> Self:
+        """With further columns of any type, which replace those of the same name."""
+        own = {name: values.reindex(self.cells.index) for name, values in columns.items()}
+        cells = self.cells.loc[:, [key(name) not in map(key, own) for name in self.cells]]
+        stored = {name: values for name, values in self.stored.items() if name in cells}
+        stored |= {name: values for name, values in own.items() if values.dtype == float}
+        text = pd.DataFrame({name: values.astype("str").fillna("") for name, values in own.items()})
+        return replace(self, cells=pd.concat([cells, text], axis=1), stored=stored)
+
+    def repeats(self, column: str) -> bool:
+        return len(self._names.get(key(column), [])) > 1
+
     def name(self, column: str) -> str:
         """The column's name as the header spells it."""
         found = self._names.get(key(column), [])
@@ -54,9 +69,9 @@ class Sheet:
         return found[0]
 
     def text(self, column: str) -> pd.Series:
-        """The filled cells of a column. NA, N/A, null, - and their like are blank."""
+        """The filled cells of a column. NA, N/A, null, -, a spreadsheet's errors and `missing` codes are blank."""
         cells = self.cells[self.name(column)]
-        return cells[~cells.str.lower().isin(_BLANKS)]
+        return cells[~cells.str.lower().isin([*_BLANKS, *self._codes(column)])]
 
     def refuse(self, column: str, wrong: pd.Series, problem: str) -> None:
         """Raise if ``wrong`` marks any row. ``problem`` completes a sentence that starts with the cell."""
@@ -81,11 +96,20 @@ class Sheet:
             distinct = distinct.str.replace(r"[.,]0$", "", regex=True)
         return pd.Series(distinct.take(codes), cells.index)
 
-    def numbers(self, column: str, whole: bool = False) -> pd.Series:
-        """Floats, NaN where blank. ``whole`` says that they are counts, so that 8.123 can only be 8,123."""
-        both = numbers.readings(self.text(column))
+    def numbers(self, column: str, whole: bool = False, strict: bool = True) -> pd.Series:
+        """Floats, NaN where blank. ``whole`` says that they are counts, so that 8.123 can only be 8,123.
+
+        A word is refused or, unless ``strict``, left out with a warning.
+        """
+        text, stored = self.text(column), self.stored.get(self.name(column), pd.Series(dtype=float))
+        stored = stored[np.isfinite(stored) & stored.index.isin(text.index)]
+        both = numbers.readings(text.drop(stored.index))
         values = both["."].fillna(both[","])
-        self.refuse(column, values.isna(), "is not a number")
+        if values.isna().any():
+            problem = f"is not a number. If it stands for no value, say so: {self._as_missing(column, values.isna())}"
+            if strict:
+                self._raise(column, values.isna(), problem)
+            self.without(column, values, values.isna(), problem)
         unclear = both.notna().all(axis=1) & (both["."] != both[","])
         if unclear.any():
             mark = self._decimal_mark(column, both, unclear, whole)
@@ -93,15 +117,24 @@ class Sheet:
             grouped = (values == both.abs().max(axis=1))[unclear].sum()
             why = f"the decimal mark is taken to be {mark!r}, and the other to part thousands; `decimal` changes that"
             self.notes.add("inferred", f"numbers in {self.name(column)}", why, 0 if self.source.decimal else grouped)
-        return values.reindex(self.cells.index)
+        return (pd.concat([values, stored]) if len(stored) else values).reindex(self.cells.index)
 
-    def answers(self, column: str, scale: Scale, strict: bool = True) -> pd.Series:
+    def evident_numbers(self, column: str) -> pd.Series:
+        """As ``numbers``, but it notes nothing and refuses nothing."""
+        quiet = replace(
+            self, notes=Notes(), source=self.source.model_copy(update={"decimal": self.source.decimal or "."})
+        )
+        return quiet.numbers(column, strict=False)
+
+    def answers(self, column: str, scale: Scale, strict: bool = True, values: pd.Series | None = None) -> pd.Series:
         """Points of a scale. Any other number is refused or, unless ``strict``, left out with a warning."""
-        values = self.numbers(column)
+        values = self.numbers(column) if values is None else values
         off, problem = values.notna() & ~scale.holds(values), f"is off the scale of {scale}"
         if off.any() and values[off].between(scale.min, scale.max).all():
             hint = "Round it, or give a finer step, such as 1/3 for a mean of three"
             problem += f", whose `step` is {scale.step:g}. {hint}"
+        elif off.any():
+            problem += f". If it stands for no answer, say so: {self._as_missing(column, off)}"
         if strict:
             self.refuse(column, off, problem)
         return self.without(column, values, off, problem)
@@ -115,13 +148,13 @@ class Sheet:
     def dated(self, column: str) -> Self:
         """The sheet less its rows with no date: blank there, or a row of units or a remark."""
         cells = self.cells[self.name(column)]
-        odd = self.cells[~cells.str.match(r"\d")]
+        odd = self.cells[~cells.str.match(r"\d") | cells.isin(self._codes(column))]
         if odd.empty:
             return self
         has_number = odd.apply(lambda texts: texts.str.match(r"[+-]?\d")).any(axis=1)
         written = cells[odd.index]
         remark = ~has_number & dates.readings(written, None)["dmy"].isna()
-        undated = odd.index[written.str.lower().isin(_BLANKS) | remark]
+        undated = odd.index[written.str.lower().isin([*_BLANKS, *self._codes(column)]) | remark]
         self.notes.add("dropped", f"rows of {self.label}", f"no date in {_listed(undated)}", len(undated))
         return self.rows(pd.Series(~cells.index.isin(undated), cells.index))
 
@@ -144,9 +177,9 @@ class Sheet:
         self.refuse_strays(column, stamps["clock"])
         return (stamps["clock"] - stamps["offset"].fillna(pd.Timedelta(0))).reindex(self.cells.index)
 
-    def local_times(self, column: str) -> pd.DataFrame:
+    def local_times(self, column: str, order: str | None = None) -> pd.DataFrame:
         """``clock`` on the participant's own clock, and ``timed``, for a file whose zone only params can tell."""
-        stamps, zone = self.stamps(column), self.source.timezone
+        stamps, zone = self.stamps(column, order), self.source.timezone
         clock, offset = stamps["clock"], stamps["offset"]
         if (clock == clock.dt.normalize()).all():  # dates, saved as midnights
             return stamps[["clock"]].assign(timed=False)
@@ -175,6 +208,24 @@ class Sheet:
             names.setdefault(key(name), []).append(name)
         return names
 
+    def _codes(self, column: str) -> list[str]:
+        """What `missing` says of a column, under its heading or the name that `columns` gives it, in each spelling."""
+        codes = self.source.missing
+        if isinstance(codes, dict):
+            names = (name for name in codes if key(column) in (key(name), key(self.source.columns.get(name, name))))
+            codes = [code for name in names for code in codes[name]]
+        words, figures = [c.lower() for c in codes if isinstance(c, str)], [c for c in codes if not isinstance(c, str)]
+        spelt = [
+            text
+            for code in figures
+            for text in (f"{code:.15g}", *(f"{code:.{n}f}" for n in (1, 2, 3) if round(code, n) == code))
+        ]
+        return [*words, *spelt, *(text.replace(".", ",") for text in spelt)]
+
+    def _as_missing(self, column: str, wrong: pd.Series) -> str:
+        cell = self.cells.loc[wrong.idxmax(), self.name(column)][:60]
+        return advice("missing", {self.name(column): [cell]})
+
     def _raise(self, column: str, wrong: pd.Series, problem: str) -> NoReturn:
         raise UserError(self.describe(column, wrong, problem) + ("" if problem.endswith("?") else "."))
 
@@ -184,7 +235,8 @@ class Sheet:
             return self.source.decimal
         marks = numbers.marks_shown(both)
         if not marks:
-            samples = (cells[cells.str.match(r"[+-]?\d")].head(5000) for _, cells in self.cells.items())
+            table = (self if self.whole is None else self.whole).cells
+            samples = (cells[cells.str.match(r"[+-]?\d")].head(5000) for _, cells in table.items())
             others = map(numbers.readings, samples)
             marks = set().union(*(numbers.marks_shown(other) for other in others if other.notna().any(axis=1).all()))
             if len(marks) != 1 and whole:
@@ -207,60 +259,6 @@ class Sheet:
         if usual is None:
             self._raise(column, unclear, "could have the day or the month first. Set `date_order` to dmy or mdy")
         return usual
-
-
-def optional_file(folder: Folder, name: str, notes: Notes, why: str = _NO_CHANNELS) -> File | None:
-    """A dataset's file, or None and a note. One that is published as a table may come as any kind of table."""
-    stem, suffix = name.split(".")
-    file = folder.find(stem, (".json",)) if suffix == "json" else folder.find(stem)
-    notes.add("missing", f"{name} files", why, file is None)
-    return file
-
-
-def read_sheet(file: File, source: Source, notes: Notes, expected: Collection[str], only: bool = False) -> Sheet:
-    """The first table of a file, under a header that has some of ``expected``. ``only`` reads no other column."""
-    return next(read_sheets(file, source, notes, expected, only))
-
-
-def read_sheets(
-    file: File, source: Source, notes: Notes, expected: Collection[str], only: bool = False
-) -> Iterator[Sheet]:
-    """Each table of a file, less blank rows, repeated rows, repeated headers and a closing row of totals."""
-    if file.size > MAX_BYTES:
-        raise UserError(f"{file} is over the limit of {MAX_BYTES // 10**9} GB for one table.")
-    for label, group in groupby(chunks(file, notes, expected, only), lambda chunk: chunk.label):
-        parts, size = [], 0
-        for chunk in group:
-            parts.append(chunk.cells)
-            size += chunk.cells.size
-            if size > MAX_CELLS:
-                raise UserError(f"{label} is over the limit of {MAX_CELLS:,} cells for one table.")
-        sheet = tidy(replace(chunk, cells=pd.concat(parts)), source, notes)
-        repeated = sheet.cells.duplicated()
-        notes.add("dropped", f"rows of {file.path.name}", "an exact duplicate of another row", repeated.sum())
-        yield sheet.rows(~repeated) if len(sheet) else sheet
-
-
-def tidy(chunk: Chunk, source: Source, notes: Notes) -> Sheet:
-    """A sheet of the rows and columns of ``chunk`` that hold data."""
-    cells, label = chunk.cells, chunk.label
-    unnamed = np.array([bool(re.fullmatch(r"(unnamed\d+|indexlevel\d+)?", key(name))) for name in cells.columns], bool)
-    notes.add("dropped", f"columns of {label}", "no name", (cells.loc[:, unnamed] != "").any().sum())
-    cells = cells.loc[:, ~unnamed]
-    filled = np.zeros(len(cells), bool)
-    header = np.full(len(cells), cells.shape[1] > 0)
-    for name, texts in cells.items():
-        filled |= (texts != "").to_numpy()
-        header &= (texts == name).to_numpy()
-    notes.add("dropped", f"rows of {label}", "the header again", header.sum())
-    cells = cells[filled & ~header]
-    for row, *texts in cells.tail(3).itertuples():
-        place, first = next((place, text) for place, text in enumerate(texts) if text)
-        # A word that other rows have in the same column is data, such as the name of a variable.
-        if re.fullmatch(_SUMMARY, first.lower()) and (cells.iloc[:, place] == first).sum() == 1:
-            notes.add("dropped", f"rows of {label}", f"row {row} sums up the others")
-            cells = cells.drop(row)
-    return Sheet(label, cells, chunk.separator, source, notes)
 
 
 def _listed(rows: pd.Index) -> str:

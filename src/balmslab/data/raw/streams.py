@@ -10,7 +10,8 @@ import pyarrow.parquet as pq
 from balmslab.data.notes import Notes
 from balmslab.data.raw.cells import chunks, key
 from balmslab.data.raw.folders import File
-from balmslab.data.raw.sheets import Sheet, tidy
+from balmslab.data.raw.reading import tidy
+from balmslab.data.raw.sheets import Sheet
 from balmslab.data.source import Source
 from balmslab.errors import UserError
 
