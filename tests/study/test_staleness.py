@@ -226,3 +226,16 @@ def test_each_stage_declares_all_the_code_that_it_runs(make_run, server, monkeyp
     run.predict_baselines()
     finished(run)
     assert undeclared == dict.fromkeys(["baselines", "agents", "claims", "trace_faults", "probes", "judgements"], set())  # noqa: RUF024
+
+
+@pytest.mark.parametrize(
+    "later",
+    [
+        "level = 2\nfirst.leaderboard",
+        "level = 2\nsecond = balmslab.Results(run)\nlevel = 3\nbalmslab.Results(run)\nsecond.leaderboard\nlevel = 2",
+    ],
+)
+def test_looking_at_earlier_results_after_an_edit_does_not_hide_the_edit(tmp_path, later):
+    first = f"level = 1\nrun = balmslab.Run(**{SMALL}, baselines=Constant)\nfirst = balmslab.Results(run)"
+    cells = [CONSTANT.format(body="return balmslab.Prediction(level)"), first, later, "last = balmslab.Results(run)"]
+    assert answers_of(run_cells(tmp_path, cells)[0]["last"], "Constant") == {2}

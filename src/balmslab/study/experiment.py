@@ -132,12 +132,12 @@ class Experiment:
     @contextmanager
     def running_own_code(self) -> Iterator[set[str]]:
         """Yield a set that will hold the files which the user's code, if there is any, read within the block."""
-        read: set[str] = set()
+        read, unedited = set[str](), self._unedited()
         with own_code.importable(), own_code.files_read() as opened:
             yield read
         if self._own:
             read |= {file for file in opened if Path(file).is_file() and not self.folder.is_working_file(Path(file))}
-        _before_running.update({fingerprint(target): before for target, before in self._own.values()})
+        _before_running.update({fingerprint(target): before for target, before in unedited})
 
     @property
     def _private(self) -> bool:
@@ -145,6 +145,11 @@ class Experiment:
 
     def _default_name(self, params: Any) -> str:
         raise NotImplementedError
+
+    def _unedited(self) -> list[tuple[Any, str]]:
+        """Those of the user's objects that are as they were when loaded. A cell may since have set one's globals."""
+        now = ((target, before, fingerprint(target)) for target, before in self._own.values())
+        return [(target, before) for target, before, found in now if _before_running.get(found, found) == before]
 
     def _table(self, stage: Stage, *, live: bool = False) -> pd.DataFrame:
         if not stage.when(self.params):
@@ -180,6 +185,8 @@ class Experiment:
         self.check(replay=not live)
         compute, file = plugins.load("stage", stage.compute), f"stages/{stage.name}.parquet"
         context = Context(self, self.params.only(stage.keys, replay=not live))
+        if len(self._unedited()) < len(self._own):
+            key = ""  # it describes code that is no longer what will run
         with self.locked():
             with self.running_own_code() as read:
                 table = concat(compute(context))
