@@ -21,6 +21,13 @@ class Read(dspy.Signature):
 def helper(value, factor=2):
     return [value * factor for _ in WORDS]
 
+LEAST, squash = 41, np.tanh
+
+def chosen(table):
+    return table.query("a > @LEAST"), "label ~ squash(a)"
+
+chosen.floor = 51
+
 def closed_over(limit):
     return lambda value: min(value, limit)
 
@@ -45,7 +52,7 @@ class Agent(Base):
         return text.lower()
 
     def forward(self, case):  # a remark
-        return helper(TABLE, WEIGHTS), case.unused
+        return helper(TABLE, WEIGHTS), chosen, case.unused
 '''
 
 
@@ -72,6 +79,9 @@ def of(tmp_path, cell):
         ("bias = 0.1", "bias = 0.2"),
         ("return 11", "return 12"),
         ("lower", "upper"),
+        ("= 41", "= 42"),
+        ("np.tanh", "np.sign"),
+        ("= 51", "= 52"),
     ],
 )
 def test_an_edit_changes_it(tmp_path, old, new):

@@ -28,7 +28,7 @@ class Constant(balmslab.System):
 def in_a_workspace(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     yield
-    for module in ("mine", "helpers"):
+    for module in ("mine", "helpers", "mine.systems", "mine.levels"):
         sys.modules.pop(module, None)
 
 
@@ -239,3 +239,21 @@ def test_looking_at_earlier_results_after_an_edit_does_not_hide_the_edit(tmp_pat
     first = f"level = 1\nrun = balmslab.Run(**{SMALL}, baselines=Constant)\nfirst = balmslab.Results(run)"
     cells = [CONSTANT.format(body="return balmslab.Prediction(level)"), first, later, "last = balmslab.Results(run)"]
     assert answers_of(run_cells(tmp_path, cells)[0]["last"], "Constant") == {2}
+
+
+@pytest.mark.parametrize(
+    ("body", "file", "text"),
+    [
+        ("from .levels import level", "mine/levels.py", "level = 2"),
+        ("level = 1\n        try: level = int(open('level').read())\n        except OSError: pass", "level", "2"),
+    ],
+)
+def test_a_relative_import_and_a_file_that_was_absent_are_followed(tmp_path, body, file, text):
+    (package := tmp_path / "mine").mkdir()
+    (package / "__init__.py").touch()
+    (package / "levels.py").write_text("level = 1")
+    (package / "systems.py").write_text(CONSTANT.format(body=f"{body}\n        return balmslab.Prediction(level)"))
+    run = Run(**SMALL, baselines="mine.systems:Constant")
+    assert answers_of(Results(run), "Constant") == {1}
+    (tmp_path / file).write_text(text)
+    assert answers_of(Results(run), "Constant") == {2}

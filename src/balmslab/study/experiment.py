@@ -131,12 +131,12 @@ class Experiment:
 
     @contextmanager
     def running_own_code(self) -> Iterator[set[str]]:
-        """Yield a set that will hold the files which the user's code, if there is any, read within the block."""
+        """Yield a set that will hold the files which any code of the user's tried to read within the block."""
         read, unedited = set[str](), self._unedited()
         with own_code.importable(), own_code.files_read() as opened:
             yield read
         if self._own:
-            read |= {file for file in opened if Path(file).is_file() and not self.folder.is_working_file(Path(file))}
+            read |= {file for file in opened if not Path(file).is_dir() and not self.folder.is_working_file(Path(file))}
         _before_running.update({fingerprint(target): before for target, before in unedited})
 
     @property

@@ -2,6 +2,7 @@
 
 import dis
 import hashlib
+import re
 import sys
 import uuid
 from collections.abc import Iterable
@@ -13,6 +14,7 @@ from balmslab.study.own_code import import_own, importable, is_own
 
 _PLAIN = (str, bytes, int, float, complex, bool, type(None))
 _DEFINING = ("__doc__", "__annotations__", "__pydantic_fields__")  # a DSPy signature is its docstring and its fields
+_NAMED_IN_TEXT = re.compile(r"(?<=@)\w+|\b\w+(?=\()")  # as pandas' queries and statsmodels' formulas name globals
 
 
 def fingerprint(target: Any) -> str:
@@ -59,7 +61,7 @@ class _Walk:
         if isinstance(value, FunctionType):
             closure = [cell.cell_contents for cell in value.__closure__ or () if not repr(cell).endswith("empty>")]
             used = list(_referred_to(value.__code__, value.__globals__))
-            return value.__code__, value.__defaults__, value.__kwdefaults__, closure, used
+            return value.__code__, value.__defaults__, value.__kwdefaults__, vars(value), closure, used
         if isinstance(value, property):
             return value.fget, value.fset
         return _state(value)
@@ -91,7 +93,10 @@ def _referred_to(code: CodeType, variables: dict[str, Any]) -> Iterable[Any]:
         if step.opname in ("LOAD_GLOBAL", "LOAD_NAME"):
             yield variables.get(step.argval)
         elif step.opname == "IMPORT_NAME":
-            yield import_own(step.argval)
+            package = variables.get("__package__") or ""  # which holds whatever a relative import leads to
+            yield import_own(step.argval), import_own(package.partition(".")[0])
+        elif step.opname == "LOAD_CONST" and isinstance(step.argval, str):
+            yield from map(variables.get, _NAMED_IN_TEXT.findall(step.argval))
         elif isinstance(step.argval, CodeType):
             yield from _referred_to(step.argval, variables)
 
