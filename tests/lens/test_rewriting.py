@@ -5,6 +5,7 @@ from balmslab import UserError
 from balmslab.judges.judge import Grade
 from balmslab.lens.predicting import LensStudy
 from balmslab.lens.rewriting import gate_tier, objection
+from balmslab.report.lens import LensResults
 from balmslab.study.context import Context
 
 METRICS = [metric.name for metric in gate_tier().metrics]
@@ -75,3 +76,13 @@ def test_a_rewriter_needs_a_panel(study, server):
     with pytest.raises(UserError, match="at least 2 `judges`"):
         study(judges=[server.backbone]).pairs  # noqa: B018
     assert not server.calls
+
+
+@pytest.mark.parametrize("look", [LensResults.plot_case, lambda lens: lens.tokens])
+def test_no_rewording_is_journalled_in_a_folder_that_is_not_the_runs(lens_run, server, tmp_path, look):
+    judges = [server.backbone | {"model": f"openai/judge{number}"} for number in (1, 2)]
+    (notes := tmp_path / "run" / "notes.txt").parent.mkdir()
+    notes.touch()
+    with pytest.raises(UserError, match="has its own files"):
+        look(LensResults(lens_run(lens_rewriter=server.backbone, judges=judges)))
+    assert list(notes.parent.iterdir()) == [notes]

@@ -20,7 +20,7 @@ from balmslab.files import write_text
 from balmslab.lens import metrics
 from balmslab.lens.bands import read_bands
 from balmslab.lens.narrating import narrate, references, scored
-from balmslab.lens.pairs import export
+from balmslab.lens.pairs import Pair, export
 from balmslab.lens.params import LENS
 from balmslab.lens.predicting import LensStudy
 from balmslab.lens.rivals import draw
@@ -75,7 +75,7 @@ class LensResults:
         """One row for each system and case, with the counts from which the scores come."""
         with self._run.locked():
             table = narrate(self._study)
-        true = {pair.case: pair.bands for pair in references(self._study)}
+        true = {pair.case: pair.bands for pair in self._references}
         said = [read_bands(text, self._study.scales) for text in table["text"]]
         counts = [
             metrics.tally(bands, true[case]) | {"incomplete": not true[case].keys() <= bands.keys()}
@@ -92,7 +92,7 @@ class LensResults:
     @cached_property
     def tokens(self) -> pd.DataFrame:
         """What a stream takes on average, as patches with its header and as text, by the backbone's own tokenizer."""
-        streams = [stream for pair in references(self._study) for stream in pair.prompt.streams]
+        streams = [stream for pair in self._references for stream in pair.prompt.streams]
         rows = []
         for kind, daily in (("daily", True), ("sub-day", False)):
             if own := [stream for stream in streams if stream.daily == daily]:
@@ -167,7 +167,7 @@ class LensResults:
     @themed()
     def plot_case(self, case: str | None = None) -> Picture:
         """A held-out case's streams beside what was reported and what LENS wrote. The default is the first."""
-        pairs = {pair.case: pair for pair in references(self._study)}
+        pairs = {pair.case: pair for pair in self._references}
         if case is not None and case not in pairs:
             raise unknown("held-out case", case, pairs)
         pair = pairs[case or next(iter(pairs))]
@@ -183,6 +183,11 @@ class LensResults:
             axes.text(0, 0.95, textwrap.fill(text, 38, max_lines=7), va="top", in_layout=False)
             axes.set_axis_off()
         return figure
+
+    @cached_property
+    def _references(self) -> list[Pair]:
+        with self._run.locked():  # rewording them writes to the journal
+            return references(self._study)
 
     def _findings(self) -> Iterator[str]:
         for row in self.scores[self.scores["system"] != LENS].itertuples():
