@@ -3,6 +3,7 @@
 import os
 import shutil
 import stat
+from pathlib import Path
 
 import pandas as pd
 import pytest
@@ -12,6 +13,7 @@ from support.tables import diary
 
 import balmslab
 from balmslab import Run, UserError
+from balmslab.report.lens import LensResults
 
 
 def files_in(folder):
@@ -65,18 +67,19 @@ def test_other_answers_under_the_same_params_do_not_replace_the_first(make_run, 
     assert [set(table.query("backbone != ''")["prediction"]) for table in kept] == [{1}, {2}, {3}]
 
 
-def test_an_edited_rubric_does_not_replace_the_finished_runs_copy(make_run, server, tmp_path):
+@pytest.mark.parametrize("name", ["ours.yaml", "ours [final].yaml"])
+def test_an_edited_rubric_does_not_replace_the_finished_runs_copy(make_run, server, tmp_path, name):
     from balmslab.judges.rubric import SHIPPED
 
-    rubric, text = tmp_path / "ours.yaml", SHIPPED["mentalalign"].read_text()
+    rubric, text = tmp_path / name, SHIPPED["mentalalign"].read_text()
     rubric.write_text(text)
     keys = {"cot": True, "limit": 1, "judges": server.backbone, "rubrics": rubric}
     folder = finished(make_run(**keys))
     rubric.write_text(text.replace("version: 1", "version: 2"))
     make_run(**keys).audit()
-    assert (folder / "inputs" / "ours.yaml").read_text() == text
+    assert (folder / "inputs" / name).read_text() == text
     finished(make_run(**keys))
-    assert next(folder.glob("earlier/*/inputs/ours.yaml")).read_text() == text
+    assert next(folder.glob("earlier/*/inputs/*")).read_text() == text
 
 
 @pytest.mark.parametrize(
@@ -156,3 +159,32 @@ def test_so_is_a_cube_of_real_data_and_it_replaces_only_a_cube(tmp_path, usual_u
     (tmp_path / "climate.nc").write_text("mine")
     assert "is no cube" in command_line(tmp_path, "ingest", "--out", "climate.nc", **keys).stderr
     assert (tmp_path / "climate.nc").read_text() == "mine"
+
+
+def test_a_move_to_earlier_that_is_interrupted_is_taken_up_again(make_run, monkeypatch):
+    folder = finished(make_run(agents=[]))
+    first, replace = results_in(folder), Path.replace
+
+    def interrupted(file, target):
+        if len(list(folder.glob("earlier/*/*"))) == 3:
+            raise KeyboardInterrupt
+        return replace(file, target)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(Path, "replace", interrupted)
+        with pytest.raises(KeyboardInterrupt):
+            finished(make_run(agents=[], lookback=2))
+    finished(make_run(agents=[], lookback=2))
+    assert list(map(files_in, folder.glob("earlier/*"))) == [first]
+
+
+def test_lens_files_that_were_never_published_make_way_for_another_experiment(make_run):
+    first = make_run(agents=[])
+    for _ in range(2):
+        LensResults(first).export_pairs()
+    folder, pairs = first.folder.path, results_in(first.folder.path)
+    assert not (folder / "earlier").exists()
+    LensResults(make_run(agents=[], target="mood")).export_pairs()
+    assert list(map(files_in, folder.glob("earlier/*"))) == [pairs]
+    finished(first)
+    assert not (folder / "lens" / "pairs.jsonl").exists()

@@ -1,5 +1,6 @@
 """A run's folder. Stages work in stages/, and a finished run is only ever moved, to earlier/."""
 
+import glob
 import json
 import re
 import stat
@@ -18,13 +19,14 @@ from pydantic import ValidationError
 from balmslab.backbones import journal
 from balmslab.display.words import differing, some
 from balmslab.errors import UserError
-from balmslab.files import RUN_MARKER, cannot_write
+from balmslab.files import RUN_MARKER, cannot_write, write_text
 from balmslab.study import workspace
 from balmslab.study.manifest import FORMAT_VERSION, Manifest
 
 _PATIENCE = 5  # seconds; the kernel of a run that was killed takes a moment to notice
 _LITTER = {".DS_Store", "Thumbs.db", "desktop.ini", ".gitkeep"}
 _CIRCUMSTANCES = {"created", "commits", "sources", "versions"}  # with the same results, these make no other experiment
+_UNPUBLISHED = "stages/experiment.json"  # whose the companions are, until there is a manifest to say
 # The results of a folder whose manifest does not list its files.
 _UNLISTED = [
     "params.yaml", "leaderboard.csv", "rank_changes.csv", "report.html", "cube.nc", "figures/*", "inputs/*",
@@ -104,30 +106,32 @@ class Folder:
         Any other file that ``new`` would replace goes with it. ``companions`` are patterns of files that were written
         outside of publishing, and belong to whichever run has these params and data.
         """
-        old = self._recorded()
-        if not (changed := [key for key in new if key not in _CIRCUMSTANCES and old.get(key) != new[key]]):
-            return
-        patterns = [*(old.get("files") or _UNLISTED), "notebooks/*.ipynb"] if old else []
+        finished = self._recorded()
+        old = finished or self._recorded(_UNPUBLISHED)
+        changed = [key for key in new if key not in _CIRCUMSTANCES and old.get(key) != new[key]]
+        patterns = list(map(glob.escape, [*old.get("files", ()), *new.get("files", ()), "manifest.json"]))
+        patterns += ["notebooks/*.ipynb", *([] if old.get("files") else _UNLISTED)] if finished else []
         patterns += companions if old and {"params", "data"} & set(changed) else []
-        patterns += [*new.get("files", ()), "manifest.json"]
         present = (file.relative_to(self.path) for depth in ("*", "*/*") for file in self.path.glob(depth))
         files = [
             file for file in present if any(file.match(p) and len(file.parts) == len(Path(p).parts) for p in patterns)
         ]
-        if not files:
-            return
-        place = self._dated(old.get("created") or datetime.now(UTC).isoformat())
-        for file in files:
-            (place / file).parent.mkdir(parents=True, exist_ok=True)
-            (self.path / file).replace(place / file)
-        keys = differing(old.get("params", {}), new["params"])
-        why = f" This run differs in {some(keys or changed)}." if old else ""
-        print(f"The earlier results are now in {workspace.shown(place)}.{why}", flush=True)
+        if changed and files:
+            place = self._dated(old.get("created") or datetime.now(UTC).isoformat(), files)
+            for file in sorted(files, key=lambda file: file.name == "manifest.json"):  # last, so a move can be resumed
+                (place / file).parent.mkdir(parents=True, exist_ok=True)
+                (self.path / file).replace(place / file)
+            keys = differing(old.get("params", {}), new["params"])
+            why = f" This run differs in {some(keys or changed)}." if old else ""
+            print(f"The earlier results are now in {workspace.shown(place)}.{why}", flush=True)
+        write_text(self.path / _UNPUBLISHED, json.dumps({key: new[key] for key in ("params", "data")}))
 
-    def _dated(self, created: str) -> Path:
+    def _dated(self, created: str, files: list[Path]) -> Path:
         name = re.sub(r"\W", "-", created[:19]).replace("T", "_")
         places = (self.path / "earlier" / (f"{name}_{number}" if number > 1 else name) for number in count(1))
-        return next(place for place in places if not place.exists())
+        return next(
+            place for place in places if not any((place / file).exists() for file in [*files, Path("manifest.json")])
+        )
 
     def _claim(self, private: bool) -> None:
         self._check_version()
@@ -162,9 +166,9 @@ class Folder:
         if isinstance(version, int) and version > FORMAT_VERSION:
             raise UserError(f"{self.path} is a version {version} run folder, which needs a newer balmslab.")
 
-    def _recorded(self) -> dict[str, Any]:
+    def _recorded(self, file: str = "manifest.json") -> dict[str, Any]:
         with suppress(FileNotFoundError, NotADirectoryError, ValueError):
-            if isinstance(content := json.loads((self.path / "manifest.json").read_bytes()), dict):
+            if isinstance(content := json.loads((self.path / file).read_bytes()), dict):
                 return content
         return {}
 
