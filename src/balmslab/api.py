@@ -1,7 +1,7 @@
 """``Run`` and ``Results``, put together from the features."""
 
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, NoReturn, Self
 
 import pandas as pd
 
@@ -24,6 +24,7 @@ from balmslab.study.folder import Folder
 from balmslab.support.params import SupportParams
 
 FEATURES = (BenchmarkFeature(), AuditFeature(), JudgesFeature(), LensFeature(), StabilityFeature())
+_READ_ONLY = "A loaded run is read-only. To compute it again: balmslab run FOLDER --replay"
 
 
 class Params(SupportParams, LensParams, OptimiserParams):
@@ -93,6 +94,8 @@ class Results(Judged):
         ['mean', 'median']
     """
 
+    figures: dict[str, bytes] | None = None  # the report's, by name, once published or loaded
+
 
 def publish(run: Run) -> Results:
     """Score a run, and write its leaderboard, figures, report and manifest to its folder. It calls no model.
@@ -108,9 +111,10 @@ def publish(run: Run) -> Results:
         np.True_
     """
     if isinstance(run, _Stored):
-        raise UserError("A loaded run is read-only. To compute it again: balmslab run FOLDER --replay")
+        raise UserError(_READ_ONLY)
     results = Results(run)
     publishing.write(results)
+    results.figures = run.folder.figures()
     return results
 
 
@@ -136,6 +140,7 @@ def load(folder: str | Path) -> Any:
         return support.Results.stored(stored, manifest)
     results = Results(_Stored(stored, manifest.params))
     results.leaderboard = results._scores = stored.table("leaderboard.csv", read_leaderboard)
+    results.figures = stored.figures()
     return results
 
 
@@ -152,3 +157,9 @@ class _Stored(Benchmark):
 
     def table(self, name: str) -> pd.DataFrame:
         return self._tables[name]
+
+    def ingest(self) -> NoReturn:
+        raise UserError(_READ_ONLY)
+
+    def locked(self, scope: str = "stage") -> NoReturn:
+        raise UserError(_READ_ONLY)

@@ -8,6 +8,7 @@ from support.tables import diary
 
 import balmslab
 from balmslab import Run, UserError
+from balmslab.report.lens import LensResults
 
 
 def test_a_loaded_run_is_the_published_one_and_needs_no_data_code_or_model(tmp_path, server, monkeypatch):
@@ -38,8 +39,9 @@ def test_a_loaded_run_is_the_published_one_and_needs_no_data_code_or_model(tmp_p
     assert repr(stored.verdicts) == repr(live.verdicts)
     assert balmslab.show.cases(stored).entries == balmslab.show.cases(live).entries
     assert balmslab.plots.mae(stored).axes
-    with pytest.raises(UserError, match="read-only"):
-        balmslab.publish(stored.run)
+    for write in (balmslab.publish, lambda run: run.ingest(), lambda run: LensResults(run).export_pairs()):
+        with pytest.raises(UserError, match="read-only"):
+            write(stored.run)
     assert {file: file.stat().st_mtime_ns for file in tmp_path.rglob("*")} == before
     assert not server.calls
 
@@ -75,3 +77,12 @@ def test_a_loaded_run_shows_the_figures_of_its_report():
     assert balmslab.show.figure(results, "lookback") is None
     with pytest.raises(UserError, match="Did you mean 'mae'"):
         balmslab.show.figure(results, "mea")
+
+
+def test_results_keep_their_own_figures_when_another_run_takes_the_folder(make_run):
+    first = balmslab.publish(run := make_run(agents=[]))
+    stored, drawn = balmslab.load(run.folder.path), (run.folder.path / "figures" / "mae_1.png").read_bytes()
+    with pytest.raises(UserError, match="no report"):
+        balmslab.show.figure(balmslab.Results(other := make_run(agents=[], target="mood")), "mae")
+    published(other)
+    assert [balmslab.show.figure(each, "mae").data for each in (first, stored)] == [drawn, drawn]

@@ -12,7 +12,7 @@ from balmslab.benchmark import names
 from balmslab.claims import check
 from balmslab.data.scale import Scale
 from balmslab.display.words import Text
-from balmslab.errors import unknown
+from balmslab.errors import UserError, unknown
 from balmslab.evidence import Window
 from balmslab.report import plots
 from balmslab.stats.metrics import classes
@@ -60,9 +60,10 @@ def figure(results: Any, name: str, setting: int = 0) -> Any:
     """
     from IPython.display import Image
 
-    drawn = {file.stem: file for file in results.run.folder.path.glob("figures/*.png")}
-    if file := drawn.get(f"{name}_{setting + 1}", drawn.get(name)):
-        return Image(file.read_bytes())
+    if (drawn := results.figures) is None:
+        raise UserError("These results have no report. Publish the run, or draw the figure with balmslab.plots.")
+    if png := drawn.get(f"{name}_{setting + 1}", drawn.get(name)):
+        return Image(png)
     if name not in plots.__all__:
         raise unknown("figure", name, [*plots.__all__, *(each for each in drawn if each.startswith("own_"))])
     return None

@@ -83,6 +83,10 @@ class Folder:
         except (OSError, ValueError) as error:
             raise UserError(f"{path} is {'damaged' if path.exists() else 'missing'}. {self._renew}") from error
 
+    def figures(self) -> dict[str, bytes]:
+        """The finished run's, by name."""
+        return {file.stem: file.read_bytes() for file in self.path.glob("figures/*.png")}
+
     @contextmanager
     def locked(self, scope: str = "stage", *, private: bool) -> Iterator[None]:
         """Claim the folder, and hold it against other processes. The operating system lets go if this one dies."""
