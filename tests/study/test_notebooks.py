@@ -156,3 +156,8 @@ def _is_answering(process):
         return connected and "llama" in " ".join(process.cmdline()) and process.cpu_percent(0.5) > 20
     except psutil.Error:
         return False
+
+
+def test_a_notebook_says_that_the_first_wrote_to_another_folder(tmp_path):
+    begin(tmp_path, "01_ingest", MINE + "out, lookback = 'outputs/short', 3")
+    assert "the one before it wrote to outputs/short" in begin(tmp_path, "02_baselines", MINE)[1]

@@ -46,8 +46,8 @@ def take_over(kind: Any, file: str | None, keys: dict[str, Any], step: str) -> A
         run = kind(file, **inherited, **keys)
         print(f"As in an earlier notebook: {', '.join(f'{k} = {json.dumps(v)}' for k, v in inherited.items())}.")
     _refuse_conflicts(run, earlier)
-    if file and step != STEPS[0] and notebook.is_example(file):
-        _mention_another_study(run.folder)
+    if name and step != STEPS[0] and "out" not in keys:
+        _mention_another_study(run.folder, name)
 
     read = {*run.data_keys, *(key for stage in run.stages() if stage.step == step for key in stage.keys)}
     steps[step] = Settings(
@@ -77,15 +77,16 @@ def _refuse_conflicts(run: Any, earlier: dict[str, Settings]) -> None:
                 )
 
 
-def _mention_another_study(own: Folder) -> None:
-    """A notebook that was left on its example, after the first was pointed at a study, is seldom meant to be."""
+def _mention_another_study(own: Folder, name: str) -> None:
+    """A notebook is seldom meant to stay on its example, or its usual folder, once the first was pointed elsewhere."""
     begun = sorted(workspace.root().glob(f"outputs/*/stages/{_FILE}"), key=lambda file: file.stat().st_mtime_ns)
     if begun and (latest := Folder(begun[-1].parents[1])) != own:
         settings = _read(latest).get(STEPS[0])
-        if settings and settings.last_published == latest.last_published:
+        unpublished = settings and settings.last_published == latest.last_published
+        if settings and unpublished and (settings.file == name or notebook.is_example(name)):
             print(
-                f"The settings differ: this notebook runs the example, and the one before it wrote to "
-                f"{workspace.shown(latest.path)}. To go on from there, name the same params here."
+                f"The settings differ: this notebook writes to {workspace.shown(own.path)}, and the one before it "
+                f"wrote to {workspace.shown(latest.path)}. To go on from there, name the same params and `out` here."
             )
 
 
