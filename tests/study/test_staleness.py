@@ -3,6 +3,7 @@
 import json
 import sys
 import threading
+import time
 
 import pandas as pd
 import pytest
@@ -28,7 +29,7 @@ class Constant(balmslab.System):
 def in_a_workspace(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     yield
-    for module in ("mine", "helpers", "mine.systems", "mine.levels"):
+    for module in ("mine", "helpers", "mine.systems", "mine.levels", "early"):
         sys.modules.pop(module, None)
 
 
@@ -257,3 +258,14 @@ def test_a_relative_import_and_a_file_that_was_absent_are_followed(tmp_path, bod
     assert answers_of(Results(run), "Constant") == {1}
     (tmp_path / file).write_text(text)
     assert answers_of(Results(run), "Constant") == {2}
+
+
+def test_an_edit_between_the_users_own_import_and_the_first_run_is_taken_up(tmp_path, monkeypatch):
+    monkeypatch.syspath_prepend(tmp_path)
+    monkeypatch.setattr(sys, "dont_write_bytecode", False)
+    (tmp_path / "early.py").write_text(CONSTANT.format(body="return balmslab.Prediction(1)"))
+    from early import Constant
+
+    time.sleep(0.02)
+    (tmp_path / "early.py").write_text(CONSTANT.format(body="return balmslab.Prediction(2)"))
+    assert answers_of(Results(Run(**SMALL, baselines=Constant)), "Constant") == {2}

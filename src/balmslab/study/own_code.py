@@ -59,10 +59,15 @@ def load(kind: str, name: str) -> Any:
 
 
 def reload_edited(module: str) -> None:
-    """Reload a module and the user's modules that it imports, if one of their files has changed since it was noted."""
+    """Reload a module and the user's modules that it imports, if one of their files has changed since its import."""
     importlib.invalidate_caches()
-    known = LOADED.get(module, {})
-    for each, (file, _) in known.items() if any(_version(name) != then for name, then in known.items()) else ():
+    if module not in LOADED and module in sys.modules and module != "__main__":  # the user imported it
+        known = _own_modules(module, set())
+        edited = any(is_own(file) and _newer_than_its_bytecode(file) for file, _ in known.values())
+    else:
+        known = LOADED.get(module, {})
+        edited = any(_version(name) != then for name, then in known.items())
+    for each, (file, _) in known.items() if edited else ():
         with suppress(OSError):
             Path(cache_from_source(str(file))).unlink()  # bytecode misses an edit that keeps a file's size and second
         try:
@@ -103,6 +108,11 @@ def _listen() -> None:
                     opened.add(str(file))
 
     sys.addaudithook(note)
+
+
+def _newer_than_its_bytecode(file: Path) -> bool:
+    bytecode = Path(cache_from_source(str(file)))
+    return bytecode.exists() and file.stat().st_mtime_ns > bytecode.stat().st_mtime_ns
 
 
 def _version(module: str) -> tuple[Path, str] | None:
