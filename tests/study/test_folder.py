@@ -188,3 +188,12 @@ def test_lens_files_that_were_never_published_make_way_for_another_experiment(ma
     assert list(map(files_in, folder.glob("earlier/*"))) == [pairs]
     finished(first)
     assert not (folder / "lens" / "pairs.jsonl").exists()
+
+
+def test_a_version_1_run_in_earlier_keeps_its_journal_when_it_is_replayed_there(tmp_path, capsys):
+    folder = shutil.copytree(Path(__file__).parents[1] / "stored" / "v1" / "run", tmp_path / "run")
+    for _ in range(2):
+        finished(Run(folder / "params.yaml", out=folder, replay=True))
+        (folder,) = folder.glob("earlier/*")
+    assert balmslab.load(folder).run.folder.journal == tmp_path / "run" / "journal.jsonl"
+    assert "differs" not in capsys.readouterr().out

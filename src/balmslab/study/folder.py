@@ -17,7 +17,7 @@ from filelock import FileLock, Timeout
 from pydantic import ValidationError
 
 from balmslab.backbones import journal
-from balmslab.display.words import differing, some
+from balmslab.display.words import some
 from balmslab.errors import UserError
 from balmslab.files import RUN_MARKER, cannot_write, write_text
 from balmslab.study import workspace
@@ -42,8 +42,9 @@ class Folder:
     def journal(self) -> Path:
         """A run in earlier/ shares that of the folder around it."""
         own, around = self.path / "journal.jsonl", self.path.absolute().parent
-        shared = around.parent / own.name
-        return shared if around.name == "earlier" and shared.exists() and not own.exists() else own
+        if around.name == "earlier" and not own.exists() and (shared := Folder(around.parent).journal).exists():
+            return shared
+        return own
 
     @property
     def stages(self) -> Path:
@@ -125,8 +126,8 @@ class Folder:
             for file in sorted(files, key=lambda file: file.name == "manifest.json"):  # last, so a move can be resumed
                 (place / file).parent.mkdir(parents=True, exist_ok=True)
                 (self.path / file).replace(place / file)
-            keys = differing(old.get("params", {}), new["params"])
-            why = f" This run differs in {some(keys or changed)}." if old else ""
+            keys = [key for key, value in old.get("params", {}).items() if new["params"].get(key) != value]
+            why = f" This run differs in {some(keys or changed)}." if keys or "files" in old else ""
             print(f"The earlier results are now in {workspace.shown(place)}.{why}", flush=True)
         write_text(self.path / _UNPUBLISHED, json.dumps({key: new[key] for key in ("params", "data")}))
 
