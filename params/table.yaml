@@ -1,4 +1,4 @@
-# Your own spreadsheet. Set data, target and scale, then read what ingestion prints. See docs/datasets.md.
+# Your own spreadsheet, or a folder of exports. Set data, target and scale, then read the data dictionary. See docs/tables.md.
 out: outputs/table
 dataset: table
 data: data/study.csv
@@ -7,11 +7,14 @@ scale: [1, 5]  # agents need the ends in words: {min: 1, max: 5, low: calm, high
 inputs: [sensors, sensors+history]
 lookback: 7
 
-# Only where ingestion guesses wrong, or asks:
+# Only where a column is not recognised, or ingestion asks:
 # reports: data/diary.csv
 # columns: {participant: Subject, date: Day, steps: Schritte}
 # sensors: [steps, sleep_minutes]
 # items: {mood: [1, 5]}
+# profile: [age, sex]
+# missing: [999]
+# sleep_date: evening
 # timezone: Europe/Oslo
 # date_order: dmy
 # decimal: ","

@@ -76,7 +76,8 @@ def ingest(
             raise UserError(f"{out} is the cube of a finished run. Name a new file for --out.")
     cube = experiment.read()
     cube.save(out)
-    print(f"{aligned(cube.dictionary)}\n\n{cube.summary()}\nSaved to {out}")
+    table = cube.dictionary.loc[:, (cube.dictionary != "").any()]
+    print(f"{aligned(table)}\n\n{cube.summary()}\nSaved to {out}")
 
 
 @app.command()

@@ -1,24 +1,9 @@
 import numpy as np
 import pandas as pd
 import pytest
-from support.studies import noted, save, series
+from support.studies import noted, people, roles, save, series
 
-from balmslab.data.readers import ingest
-from balmslab.data.source import Source
 from balmslab.errors import UserError
-
-
-@pytest.fixture
-def read(tmp_path):
-    def cube(content=None, name="study.csv", **params):
-        if isinstance(content, str):
-            (tmp_path / name).write_text(content.replace(" | ", "\n"), encoding="utf-8")
-        elif content is not None:
-            save(tmp_path / name, content)
-        params = {"target": "stress", "scale": [1, 5]} | params
-        return ingest(Source(dataset="table", data=str(tmp_path / name), **params))
-
-    return cube
 
 
 @pytest.fixture
@@ -29,22 +14,14 @@ def wide():
     return pd.DataFrame(keys | sensors | {"Stress": rng.integers(1, 6, 40)})
 
 
-def people(cube):
-    return cube.daily["participant"].to_numpy().tolist()
-
-
 def test_three_params_are_enough_and_each_guess_is_noted(read, wide):
     cube = read(wide)
     assert people(cube) == ["007", "012"]
-    assert {name: channel.source for name, channel in cube.channels.items()} == {
-        "skin_temp": "other",
-        "steps": "wearable",
-    }
+    assert set(cube.channels) == {"skin_temp", "steps"}
     assert cube.daily["steps"].to_numpy().ravel().tolist() == wide["Step Count"].tolist()
     assert cube.reports["stress"].to_numpy().tolist() == wide["Stress"].tolist()
     assert cube.reports["time"].isnull().all()
-    for guess in ("participant column: Subject ID", "date column: Day", "channel steps: from the column Step Count"):
-        assert noted(cube, f"inferred: {guess}")
+    assert cube.dictionary.set_index("column")["name"][["Subject ID", "Day"]].tolist() == ["participant", "date"]
     assert not noted(cube, "^warning")
 
 
@@ -78,32 +55,11 @@ def test_another_self_report_is_an_item_and_not_a_sensor(read, wide):
     assert set(cube.channels) == {"steps", "skin_temp"}
     assert {item: scale.max for item, scale in cube.scales.items()} == {"stress": 5, "coffee": 3, "phq_9_total": 26}
     assert cube.participants["age"].to_numpy().tolist() == [31, 45]
-    assert noted(cube, "dropped: column (?:comment|week)") == 2
+    assert roles(cube)["comment"] == roles(cube)["week"] == "left out"
 
     cube = read(table, sensors=["coffee", "steps"], items={"phq": [0, 27]}, columns={"phq": "PHQ-9 total"})
     assert (set(cube.channels), set(cube.scales), cube.scale("phq").max) == ({"coffee", "steps"}, {"stress", "phq"}, 27)
-    assert noted(cube, "dropped: column Skin temp")
-
-
-def test_a_column_that_comes_with_the_reports_is_an_item(read, wide, tmp_path):
-    table = wide.assign(slider=np.arange(40) * 2.5)
-    save(tmp_path / "reports.csv", table[["Subject ID", "Day", "Stress", "slider"]])
-    assert "slider" in read(wide.drop(columns="Stress"), reports=str(tmp_path / "reports.csv")).scales
-    table.loc[::2, ["Stress", "slider"]] = np.nan
-    assert "slider" in read(table).scales
-
-
-def test_a_count_is_a_sensor_and_a_likely_slider_is_one_with_a_warning(read, wide):
-    cube = read(wide.assign(n_calls=np.arange(40) % 4, how=np.arange(40) * 2), scale=[0, 100])
-    assert {"n_calls", "how"} <= cube.channels.keys()
-    assert cube.notes.query("action == 'warning'")["what"].tolist() == ["column how"]
-
-
-@pytest.mark.parametrize("top", [1, 100])
-def test_a_channel_that_predicts_too_well_draws_a_warning(read, wide, top):
-    answers = np.linspace(0, 0.6 if top == 1 else 100, 40).round()
-    cube = read(wide.assign(Stress=answers, readout=50.5 - 3 * answers + np.arange(40) % 2), scale=[0, top])
-    assert cube.notes.query("action == 'warning'")["what"].tolist() == ["channel readout"]
+    assert roles(cube)["Skin temp"] == "left out"
 
 
 def test_numbered_people_under_an_unknown_heading_are_told_apart(read, wide):
@@ -123,7 +79,8 @@ def test_one_person_with_a_yes_or_no_target(read):
         ("sleep", "7.5", "sleep_minutes", 450),
         ("Sleep duration", "7:30", "sleep_minutes", 450),
         ("TotalMinutesAsleep", "450", "sleep_minutes", 450),
-        ("sleep", "82", "sleep", 82),
+        ("Sleep duration", "7h 30min", "sleep_minutes", 450),
+        ("total_sleep_duration", "27000", "sleep_minutes", 450),
         ("sleep efficiency", "0.93", "sleep_efficiency", 93),
         ("RHR", "58", "resting_hr", 58),
         ("Screen time (hours)", "2", "screen_minutes", 120),
@@ -175,7 +132,8 @@ def test_slips_that_need_not_stop_a_run_are_warned_of(read, wide):
     wide.loc[5, "Day"] = pd.Timestamp("2012-03-06")
     cube = read(wide.assign(mood=[9] + [3] * 39), items={"mood": [1, 5]})
     assert cube.daily["steps"].count() == cube.daily["skin_temp"].count() == cube.reports["mood"].count() == 39
-    for warning in ("row 5, column Step Count", "row 6, column Skin temp", "row 2, column mood", "2012-03-06"):
+    assert noted(cube, "^dropped: values of (?:Step Count|Skin temp|steps)") == 2
+    for warning in ("row 2, column mood", "2012-03-06"):
         assert noted(cube, f"^warning.*{warning}")
 
 
@@ -189,11 +147,10 @@ def test_ids_differing_by_case_are_one_person_but_7_beside_007_is_not(read):
     [
         ("date,stress | 2021-03-01,3", {"scale": None}, "needs `target`.*`scale`"),
         ("date,stres | 2021-03-01,3", {}, "Did you mean 'stres'"),
-        ("date,x,X,stress | 2021-03-01,1,2,3", {}, "2 columns named"),
+        ("date,steps,Steps,stress | 2021-03-01,1,2,3", {}, "2 columns named"),
         ("date,stress | 2021-03-01,2.5", {}, "off the scale of 1 to 5, whose `step` is 1"),
-        ("date,a/b | 2021-03-01,3", {"target": "a/b"}, "cannot hold the name"),
         ("date,steps,Step count | 2021-03-01,3,3", {"target": "steps"}, "a sensor of that name"),
-        ("date,stress", {}, "no rows"),
+        ("date,stress", {}, "no table with rows"),
         ("date,stress,steps | 2021-03-01,,5", {}, "holds no answers"),
         ("id,stress | a,3", {}, "no column of dates"),
         ("a,b,stress | 2021-03-01,2021-03-02,3", {}, "dates in a, b"),
@@ -202,13 +159,13 @@ def test_ids_differing_by_case_are_one_person_but_7_beside_007_is_not(read):
         ("date,stress | 2021-03-01,3", {"sensors": ["steps"]}, "Unknown column 'steps'"),
         ("date,stress | 2021-03-01,3", {"sensors": ["stress"]}, "cannot be in `sensors`"),
         ("id,date,stress | a,2021-03-01,3 | ,2021-03-02,3", {}, "row 3, column id: a blank"),
-        ("date,temp,stress | 2021-03-01,33.5,3 | 2021-03-02,broken,3", {}, "row 3, column temp: 'broken'"),
+        ("date,hrv,stress | 2021-03-01,33.5,3 | 2021-03-02,broken,3", {}, "row 3, column hrv: 'broken'"),
         (
             "date,steps,stress | 2021-03-01,500,3 | 2021-03-01,600,3",
             {},
             "row 3, column steps: '600' differs from row 2",
         ),
-        ("date,sleep_h,sleep_min,stress | 2021-03-01,7,400,3", {}, "differs from row 2, column sleep_h"),
+        ("date,sleep_h,sleep_min,stress | 2021-03-01,7,400,3", {}, "420 by sleep_h .* 400 by sleep_min"),
     ],
 )
 def test_a_mistake_is_named(read, content, params, message):

@@ -101,7 +101,7 @@ def test_two_devices_totals_count_once(read):
     table = " | ".join(["date,device,steps", *(f"2021-03-{row}" for row in rows)])
     assert series(read({"diary.csv": DIARY, "a.csv": table}), "steps") == {"03-01": 500, "03-02": 700}
     files = {"diary.csv": DIARY, "a.csv": "date,steps | 2021-03-01,400", "b.csv": "date,Step count | 2021-03-01,500"}
-    with pytest.raises(UserError, match="is 400 by steps in a.csv, and 500 by Step count") as refusal:
+    with pytest.raises(UserError, match=r"is 400 by steps in a\.csv, and 500 by Step count") as refusal:
         read(files)
     assert series(read(files, **pasted(refusal.value, "ignore")), "steps") == {"03-01": 400}
 
@@ -149,7 +149,7 @@ def test_insa_home_saved_untouched_puts_no_label_and_no_later_night_in_a_prompt(
     keys = {"target": "stress", "lookback": 3, "out": tmp_path / "run"}
     table = Run(dataset="table", data=tmp_path / "ema.csv", scale=[1, 5], **keys)
     own = Run(dataset="insa", data=folder, **keys)
-    assert set(table.cube.channels) == {"steps", "sleep_minutes", "in_bed_minutes", "awake_minutes"}
+    assert set(table.cube.channels) - {"nap_minutes"} == {"steps", "sleep_minutes", "in_bed_minutes", "awake_minutes"}
     assert set(table.cube.participants) == set(own.cube.participants) == {"age", "sex", "bmi"}
     assert len(table.cases[0]) == len(own.cases[0]) == (4932 if real else 16)
 
@@ -158,5 +158,5 @@ def test_insa_home_saved_untouched_puts_no_label_and_no_later_night_in_a_prompt(
         for case in (run.cases[0][row] for row in range(0, len(run.cases[0]), 25 if real else 1)):
             ended = nights.get_group(case.participant).query("WakeUp <= @case.cutoff")["TST"]
             assert case.cutoff <= case.date + pd.Timedelta(days=1)
-            assert case.window["sleep_minutes"].dropna().isin(ended).all()
+            assert pd.Series(case.daily["sleep_minutes"]).dropna().isin(ended).all()
             assert "psydist" not in (balmslab.describe_person(case) + balmslab.describe_window(case)).lower()

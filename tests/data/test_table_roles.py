@@ -236,3 +236,8 @@ def test_a_column_that_may_or_may_not_be_the_participant_is_asked_about(read):
     with pytest.raises(UserError, match="participant could be where") as refusal:
         read(table := " | ".join(["timestamp,where,stress", *rows]))
     assert people(read(table, **pasted(refusal.value, "columns"))) == ["home", "work"]
+
+
+def test_of_two_columns_on_sleep_the_one_that_states_its_unit_is_taken(read):
+    cube = read("date,sleep_duration,minutesAsleep,stress | 2021-03-01,28800000,420,3")
+    assert (series(cube, "sleep_minutes"), roles(cube)["sleep_duration"]) == ({"03-01": 420}, "left out")

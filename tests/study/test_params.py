@@ -128,3 +128,10 @@ def test_what_yaml_makes_of_ordinary_spellings_is_understood():
     text = "{token_budget: 1e6, sensors: steps, scale: {min: 0, max: 1, step: 1/3, low: no, high: yes}}"
     params = Params.checked(parse_yaml(text, "the test"))
     assert (params.token_budget, params.sensors, params.scale.size, params.scale.low) == (10**6, ["steps"], 4, "no")
+
+
+@pytest.mark.parametrize("text", ["", "# dataset: table\n"])
+def test_an_empty_params_file_is_refused(tmp_path, text):
+    (tmp_path / "params.yaml").write_text(text)
+    with pytest.raises(UserError, match="is empty"):
+        Run(tmp_path / "params.yaml")

@@ -1,8 +1,11 @@
 """Made-up studies in each dataset's published layout. Every function writes under ``root`` and returns params."""
 
+import re
+
 import numpy as np
 import pandas as pd
 import rdata
+import yaml
 from support import pmdata as pm
 
 from balmslab.data.datasets import globem as gl
@@ -136,14 +139,10 @@ def insa(root):
     hours = {"StartedTime": 21.5, "StartTime": 23, "EndTime": 31}
     rows = {"ID": np.repeat(["s001", "s002"], 8), "ActivityDate": days, "sex": "F", "age": 17.0, "BMI": 21.0}
     rows |= {name: days * 86400 + hour * 3600 for name, hour in hours.items()} | {"TST": 400.0 + np.arange(16)}
-    rows |= dict.fromkeys(["TIB", "light"], 480.0) | dict.fromkeys(
-        ["WASO", "deep", "rem", "SE", "HR_NREM", "HR_REM"], 70.0
-    )
+    rows |= dict.fromkeys(["WASO", "light", "deep", "rem", "SE", "HR_NREM", "HR_REM"], 70.0) | {"TIB": 480.0}
     rows |= {name: rng.integers(1, 6, 16).astype(float) for name in ("stress", "worry", "mood", "PsyDist.cm")}
-    rdata.write_rda(
-        root / "emaFINAL.RData",
-        {"ema": pd.DataFrame(rows | {"TotalSteps": 5000.0}).astype({"ID": object, "sex": object})},
-    )
+    table = pd.DataFrame(rows | {"TotalSteps": 5000.0}).astype({"ID": object, "sex": object})
+    rdata.write_rda(root / "emaFINAL.RData", {"ema": table})
     return {"dataset": "insa", "data": str(root)}
 
 

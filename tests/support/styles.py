@@ -1,5 +1,6 @@
 """Ways to save a clean CSV file again, as people and spreadsheets do. None changes what it says."""
 
+import calendar
 import csv
 import io
 import re
@@ -8,6 +9,7 @@ from datetime import datetime
 import openpyxl
 
 _NUMBER = re.compile(r"-?(0|[1-9]\d*)(\.\d+)?")
+_ZONED = re.compile(r"Z$|:\d\d ?[+-]\d")
 _DATE = re.compile(r"(\d{4})-(\d\d)-(\d\d)")
 
 
@@ -46,8 +48,9 @@ def typed_by_hand(path, rows):
 def exported_twice(path, rows):
     """Tabs, UTF-16, an unnamed index column, null, month names, and every row repeated in reverse."""
     header, *body = _cells(rows, lambda cell: cell or "null")
-    months = {"01": "Jan", "03": "Mar"}
-    body = [[_DATE.sub(lambda m: f"{m[3]} {months[m[2]]} {m[1]}", cell) for cell in row] for row in body]
+    body = [
+        [_DATE.sub(lambda m: f"{m[3]} {calendar.month_abbr[int(m[2])]} {m[1]}", cell) for cell in row] for row in body
+    ]
     _write(path, [["", *header], *([at, *row] for at, row in enumerate(body[::-1] * 2))], "\t", "utf-16")
 
 
@@ -57,7 +60,7 @@ def workbook(path, rows):
     def typed(cell):
         if _NUMBER.fullmatch(cell):
             return float(cell)
-        return datetime.fromisoformat(cell) if _DATE.match(cell) and not cell.endswith("Z") else cell or None
+        return datetime.fromisoformat(cell) if _DATE.match(cell) and not _ZONED.search(cell) else cell or None
 
     book = openpyxl.Workbook()
     for row in [[], [], *_cells(rows, typed)]:

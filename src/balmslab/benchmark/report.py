@@ -23,12 +23,14 @@ def sections(results: Scores) -> Iterator[Section]:
         for _, setting in board.groupby(SETTING, sort=False)
     ]
     named = dict.fromkeys(channel for name in params.channels for channel in params.channel_sets.get(name, []))
+    by_origin = {"wearable", "phone"} & set(params.channels) - set(params.channel_sets)
     values = {
         "run": run,
         "cube": run.cube,
         "backbones": sorted(board.query("backbone != '' and tokens > 0")["backbone"].unique()),
         "sections": list(zip(results.verdicts, settings, strict=True)),
         "absent": [channel for channel in named if channel not in run.cube.channels],
+        "unsorted": [name for name, channel in run.cube.channels.items() if by_origin and channel.source == "other"],
         "own_metrics": {name: board[name] for name in map(names.function, params.metrics)},
         "troubles": list(_troubles(results.predictions, board).itertuples()),
         "shared": list(board.drop_duplicates(CELL).query("shared_seconds > 0 or shared_tokens > 0").itertuples()),

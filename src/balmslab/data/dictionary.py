@@ -47,10 +47,8 @@ def table(rows: list[dict[str, str]]) -> pd.DataFrame:
 
 def described(tree: xr.DataTree) -> Iterable[Entry]:
     """The entries of a cube whose reader left none, from what it holds."""
-    why, intraday = (
-        f"as the {tree.attrs['dataset']} reader gives it",
-        list(tree["intraday"].data_vars) if "intraday" in tree.children else [],
-    )
+    why = f"as the {tree.attrs['dataset']} reader gives it"
+    intraday = list(tree["intraday"].data_vars) if "intraday" in tree.children else []
     for name, item in tree["reports"].data_vars.items():
         role: Role = "target" if name == tree.attrs["default_target"] else "item"
         yield Entry("", str(name), role, str(name), str(schema.scale_of(item)), "each is a report", "when given", why)

@@ -1,6 +1,7 @@
 """Tables as CSV files that a spreadsheet can open safely, and as plain text."""
 
 from collections.abc import Collection
+from dataclasses import dataclass
 from pathlib import Path
 
 import pandas as pd
@@ -31,3 +32,17 @@ def aligned(rows: pd.DataFrame) -> str:
     cells = [list(rows.columns), *rows.astype(str).to_numpy().tolist()]
     widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
     return "\n".join("  " + "  ".join(map(str.ljust, line, widths)).rstrip() for line in cells)
+
+
+@dataclass(frozen=True, eq=False)
+class Whole:
+    """A table of text that a notebook shows with no row or cell cut short."""
+
+    rows: pd.DataFrame
+
+    def __repr__(self) -> str:
+        return aligned(self.rows)
+
+    def _repr_html_(self) -> str:
+        styled = self.rows.style.hide().format(escape="html").set_uuid("whole")
+        return styled.set_table_styles([{"selector": "td, th", "props": "text-align: left"}]).to_html()

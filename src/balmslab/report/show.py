@@ -10,15 +10,22 @@ from balmslab.audit import viewer
 from balmslab.audit.viewer import cases
 from balmslab.benchmark import names
 from balmslab.claims import check
+from balmslab.data.cube import Cube
 from balmslab.data.scale import Scale
+from balmslab.display.tables import Whole
 from balmslab.display.words import Text
 from balmslab.errors import UserError, unknown
 from balmslab.evidence import Window
 from balmslab.report import plots
 from balmslab.stats.metrics import classes
 
-__all__ = ["answers", "cases", "checked", "figure", "trace"]
+__all__ = ["answers", "cases", "checked", "dictionary", "figure", "trace"]
 _NO_AGENTS = "This run has no agents."
+
+
+def dictionary(cube: Cube) -> Whole:
+    """``cube.dictionary`` in full, less any of its columns that is blank."""
+    return Whole(cube.dictionary.loc[:, (cube.dictionary != "").any()])
 
 
 def answers(predictions: pd.DataFrame, scale: Scale) -> pd.DataFrame | Text:

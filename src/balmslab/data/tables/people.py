@@ -76,9 +76,8 @@ def _by_structure(tables: list[Table], source: Source) -> list[Table]:
     places = list(dict.fromkeys(map(place_of, diaries)))
     if len(places) < 2 or not (names := differing_names(places)):
         return tables
-    if all(re.search(r"\d", name) for name in names) or (
-        all(names) and source.columns.get("participant") == FROM_NAMES
-    ):
+    told = source.columns.get("participant") == FROM_NAMES
+    if all(re.search(r"." if told else r"\d", name) for name in names):
         owners = dict(zip(places, names, strict=True))
         return [replace(t, keys=t.keys.assign(participant=owners[place_of(t)])) if t in diaries else t for t in tables]
     if all(map(_candidates, diaries)):

@@ -65,7 +65,10 @@ def _decisions(measures: list[Measure], source: Source, may_report: bool) -> Ite
     ratings = [m for m, each in settled.items() if not each and form.kind != "device" and _is_like_a_rating(m)]
     reports = form.kind == "survey" or "target" in roles or "item" in roles or (ratings and "sensor" not in roles)
     origin: Origin = origins.pop() if len(origins) == 1 else "wearable" if form.kind == "device" else "other"
+    stated = {each.name for each in settled.values() if each and each.signal and each.signal.factor}
     for measure, decision in settled.items():
+        if decision and decision.signal and not decision.signal.factor and decision.name in stated:
+            decision = Decision(measure, "left out", f"another column has {decision.name}, and states its unit")
         if decision and decision.role == "sensor" and decision.origin == "other":
             decision = replace(decision, origin=origin)
         yield decision or _unknown(measure, source, bool(reports), measure in ratings, origin)

@@ -154,6 +154,7 @@ class Sources:
 
 
 def _plain_form(sheet: Sheet) -> Form:
-    if any(name in sheet for name in _WORKOUTS) and not has_target(sheet):
+    kinds = (sheet.text(name) for name in _WORKOUTS if name in sheet and not sheet.repeats(name))
+    if any(len(each) == len(sheet) for each in kinds) and not has_target(sheet):
         return Form(sheet, left_out={"": "a workout's figures are not the day's"})
     return Form(sheet)
