@@ -1,4 +1,4 @@
-# Daily stress from 0 to 100 on SSAQS, from what the watch had recorded by the time of each afternoon's report.
+# Daily stress from 0 to 100 on SSAQS, from what the watch had recorded by the time of each evening's report.
 out: outputs/ssaqs
 dataset: ssaqs
 data: data/ssaqs

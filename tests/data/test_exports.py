@@ -1,7 +1,10 @@
 """Studies as devices, apps and survey tools write them."""
 
+import csv
+import io
 import json
 import random
+import re
 import shutil
 from pathlib import Path
 
@@ -72,33 +75,56 @@ def test_a_damaged_study_gives_a_cube_or_a_message(name, tmp_path):
         assert len(outcome.split()) > 2
 
 
+JUNK = [
+    "",
+    "0",
+    "-1",
+    "999",
+    "1e99",
+    "abc",
+    "NA",
+    "2021-13-45",
+    "00:00",
+    "1999-01-01 25:00",
+    "2021-03-01",
+    "7:30",
+    "=1",
+]
+
+
 def damage(folder, rng):
-    files = sorted(file for file in folder.rglob("*.*") if file.name not in ("params.yaml", "expected.json"))
-    file = rng.choice(files)
+    """Spoil one file: a table's cells, rows or columns, a document's values, or any file's bytes."""
+    file = rng.choice(sorted(file for file in folder.rglob("*.*") if file.name not in ("params.yaml", "expected.json")))
     content = file.read_bytes()
-    junk = [
-        b"",
-        b"0",
-        b"-1",
-        b"999",
-        b"1e99",
-        b"abc",
-        b"null",
-        b'"',
-        b",",
-        b"\n",
-        b"2021-13-45",
-        b"00:00",
-        b"[]",
-        b"\xff",
+    if file.suffix == ".csv" and rng.random() < 0.9:
+        separator = ";" if b";" in content[:30] else ","
+        rows = _spoilt_rows(list(csv.reader(io.StringIO(content.decode()), delimiter=separator)), rng)
+        with file.open("w", newline="", encoding="utf-8") as stream:
+            csv.writer(stream, delimiter=separator).writerows(rows)
+    elif file.suffix in (".json", ".xml") and rng.random() < 0.9:
+        values = list(re.finditer(rb'(?<=[:=])\s?("[^"]*"|[\d.]+)', content))
+        junk = [
+            json.dumps(each).encode()
+            for each in [*JUNK, *([None, [], {}, -5, 1e300] if file.suffix == ".json" else [])]
+        ]
+        for value in sorted(rng.sample(values, rng.choice([1, 3])), key=lambda value: -value.start()):
+            content = content[: value.start()] + rng.choice(junk) + content[value.end() :]
+        file.write_bytes(content)
+    else:
+        at = rng.randrange(len(content))
+        file.write_bytes(content[:at] + rng.randbytes(3) + content[at + rng.choice([3, 10**6]) :])
+
+
+def _spoilt_rows(rows, rng):
+    column, junk, how = rng.randrange(max(map(len, rows))), rng.choice(JUNK), rng.randrange(7)
+    if how < 4:
+        chosen = [[rng.choice(rows)], rng.choices(rows[1:], k=3), rows[1:], rows[:1]][how]
+        for row in (row for row in chosen if column < len(row)):
+            row[column] = rng.choice(rows[0]) if how == 3 else junk
+        return rows
+    return [[row[:column] + row[column + 1 :] for row in rows], rows[: rng.choice([1, 2, 3])], rows + rows[1:3]][
+        how - 4
     ]
-    for _ in range(rng.choice([1, 1, 3, 20])):
-        edges = [at for at, byte in enumerate(content) if byte in b',;"\n:'] or [0]
-        at = rng.randrange(len(edges))
-        start, end = edges[at] + 1, edges[min(at + rng.choice([1, 1, 1, 2, 30]), len(edges) - 1)]
-        content = content[:start] + rng.choice(junk) + content[end:]
-    cut = rng.choice([len(content)] * 6 + [rng.randrange(len(content) + 1), content.find(b"\n") + 1])
-    file.write_bytes(content[:cut])
 
 
 def health(*records):

@@ -14,7 +14,7 @@ def cube(tmp_path_factory):
 
 def test_reports_are_on_the_local_clock_and_zero_is_an_answer(cube):
     first = cube.reports.to_dataframe().iloc[0]
-    assert first[["time", "stress", "anxiety"]].tolist() == [pd.Timestamp("2021-03-08 15:00"), 0, 100]
+    assert first[["time", "stress", "anxiety"]].tolist() == [pd.Timestamp("2021-03-08 21:00"), 0, 100]
 
 
 def test_minute_files_are_utc(cube):
@@ -58,5 +58,6 @@ def test_the_published_data_give_the_published_counts(real_data):
     cube = ingest(Source(dataset="ssaqs", data=str(real_data("ssaqs"))))
     reports = cube.reports.to_dataframe()
     assert (len(reports), reports["participant"].nunique(), (reports["stress"] == 0).sum()) == (3133, 35, 97)
+    assert reports["time"].dt.hour.between(20, 23).mean() > 0.99
     days = pd.MultiIndex.from_frame(reports[["participant", "date"]]).unique()
     assert (len(days), cube.daily["sleep_score"].to_series()[days].count()) == (3132, 1518)

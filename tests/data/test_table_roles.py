@@ -241,3 +241,11 @@ def test_a_column_that_may_or_may_not_be_the_participant_is_asked_about(read):
 def test_of_two_columns_on_sleep_the_one_that_states_its_unit_is_taken(read):
     cube = read("date,sleep_duration,minutesAsleep,stress | 2021-03-01,28800000,420,3")
     assert (series(cube, "sleep_minutes"), roles(cube)["sleep_duration"]) == ({"03-01": 420}, "left out")
+
+
+def test_a_lone_column_of_values_takes_its_files_name(read):
+    files = {
+        f"{name}.csv": f"dateTime,value | 2021-03-01,{value}" for name, value in (("steps_2021", 900), ("lux", 31.5))
+    }
+    cube = read(files | {"diary.csv": "date,stress | 2021-03-01,3"})
+    assert (series(cube, "steps"), series(cube, "lux")) == ({"03-01": 900}, {"03-01": 31.5})

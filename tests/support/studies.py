@@ -77,7 +77,7 @@ def globem(root, cohorts=(1, 2)):
 
 
 def ssaqs(root):
-    asked = (DATES + pd.Timedelta(hours=21) - pd.Timestamp("1970")) // pd.Timedelta(seconds=1)  # 15:00 local
+    asked = (DATES + pd.Timedelta(hours=21) - pd.Timestamp("1970")) // pd.Timedelta(seconds=1)  # on the local clock
     for person in ("1", "2"):
         answers = {"timeZoneOffset": -21600, "stress": range(0, 80, 10), "anxiety": [100, None] * 4}
         save(root / person / "daily_questions.csv", {"timeStampStart": asked, **answers})

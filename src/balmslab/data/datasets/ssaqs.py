@@ -39,8 +39,8 @@ KNOWN_AT = {
     "blood_oxygen": "oxygen_until",
     "stress_management_score": "stress_scored_at",
 }
-# A night runs from 20:00 to 14:00, when the questionnaires begin, and is dated by its end.
-_EVENING, _AFTERNOON = 20, 14
+_EVENING, _AFTERNOON = 20, 14  # a night runs from the one to the other, and is dated by its end
+_SMALL_HOURS = pd.Timedelta(hours=5)  # an evening's questions that were answered this long after midnight
 
 Local = Callable[[pd.Series], pd.Series]
 
@@ -60,9 +60,10 @@ def read(source: Source) -> Cube:
                 notes.add("dropped", "folders", f"{file} has no rows, so no labels and no time zone")
                 continue
             local = _local_clock(sheet)
-            time = local(sheet.times("timeStampStart"))
+            time = sheet.times("timeStampStart")  # m-Path's, so on the local clock already
+            date = (time - _SMALL_HOURS).dt.normalize()
             answers = {item: sheet.answers(item, scale, strict=item == target) for item, scale in SCALES.items()}
-            reports.append(pd.DataFrame({"participant": person, "date": time.dt.normalize(), "time": time, **answers}))
+            reports.append(pd.DataFrame({"participant": person, "date": date, "time": time, **answers}))
             daily[person], slots = _sensors(folder, local, source, notes)
             if len(slots):
                 intraday[person] = slots

@@ -15,7 +15,7 @@ _OF_THE_BEEP = [
 
 
 def forms(sheet: Sheet, path: PurePosixPath) -> list[Form] | None:
-    if "timeStampStart" not in sheet or not first_of(sheet, "connectionId", "sentBeepId"):
+    if "timeStampStart" not in sheet or not first_of(sheet, "connectionId", "sentBeepId", "timeStampScheduled"):
         return None
     answered = sheet.cells.index.isin(sheet.text("timeStampStart").index) & (
         sheet.cells[sheet.name("timeStampStart")] != "0"

@@ -115,6 +115,10 @@ def lay_out(form: Form, path: PurePosixPath) -> Table:
         settle("value", numeric if len(numeric) == 1 else [])
     if ("variable" in roles) != ("value" in roles):
         raise UserError(f"{sheet.label} looks long. Name both its columns: `columns: {{variable: ..., value: ...}}`.")
+    if "value" not in roles and (bare := named("value", ["value"])):  # steps.csv has steps
+        title = "_".join(word for word in plain(path.stem).split("_") if word.isalpha())
+        if title and title not in sheet:
+            sheet = sheet.only({name: title if name == bare[0] else name for name in sheet.cells})
     keys = _when(form, sheet, roles)
     settle("participant", [name for name in named("participant") if not _numbers_rows(sheet, name, keys)])
     return Table(form, path, sheet, roles, keys)

@@ -61,7 +61,7 @@ _SELF_REPORT = re.compile(
 _BOOKKEEPING = re.compile(
     r"((row|day|week|date|time|record|obs)_?)?index|row(_?(no|number))?|x|weekday|weekend|dow|month|year|hour|minute"
     r"|(study_?|part)?(day|week|night|beep|wave|visit|session)(_?(no|nr|num|number|of_?(week|study)))?|time_value"
-    r"|(.*_)?(goal|version|battery|timezone|offset|timestamp|epoch|confidence)(_.*)?|.*goal"
+    r"|(.*_)?(goal|version|battery|offset|epoch|confidence)(_.*)?|.*(goal|time_?stamp.*|time_?zone.*)"
 )
 _IDENTIFYING = re.compile(
     r"(.*_)?(id|idx|uuid|code|name|e_?mail|mail|address|ip|zip|post_?code|dob|mrn|ssn|imei|lat|lon|lng|long|phone|mobile)"

@@ -8,6 +8,7 @@ from balmslab.data import records, wear
 from balmslab.data.channels import adds_up
 from balmslab.data.days import DAY
 from balmslab.data.formats.form import Feed
+from balmslab.data.source import advice
 from balmslab.data.tables.measures import Measure
 from balmslab.data.tables.roles import Decision
 from balmslab.errors import UserError
@@ -88,7 +89,8 @@ def _conflict(measure: Measure, rows: pd.DataFrame, by: list[str]) -> UserError:
     (sheet, number), row = measure.place((moments == moments[second]).idxmax()), rows.loc[second]
     where = f"row {number}" + ("" if sheet is measure.place(second)[0] else f" of {sheet.label}")
     problem = f"differs from {where}, which is also {row['participant']}'s on {row['date']:%Y-%m-%d}"
+    line = advice("ignore", [measure.heading])
     return UserError(
-        f"{measure.describe(second, problem)}. Correct one, or name what tells them apart: "
-        "`columns: {participant: ..., time: ..., device: ...}`."
+        f"{measure.describe(second, problem)}. Correct one, leave the column out with {line}, or name what tells the "
+        "rows apart: `columns: {participant: ..., time: ..., device: ...}`."
     )

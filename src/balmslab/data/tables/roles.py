@@ -151,7 +151,7 @@ def _unknown(measure: Measure, source: Source, beside_reports: bool, is_rating: 
         )
     if not measure.is_numeric:
         return Decision(measure, "left out", "not numbers")
-    if is_rating:
+    if is_rating and beside_reports:
         why = "small whole numbers, like a rating. If it is a sensor, list it in `sensors`"
         return Decision(measure, "item", why, _stored(name), asked=False)
     if source.sensors is not None:
