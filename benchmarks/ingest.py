@@ -48,6 +48,31 @@ def long_table(folder):
     return table(folder, long=True)
 
 
+def apple_health(folder):
+    """An export.xml of 2 GB: years of a watch's and a phone's records, every one of a kind that is read."""
+    from datetime import datetime, timedelta
+
+    kinds = [("HeartRate", "count/min", 70, "Watch")] * 2 + [("ActiveEnergyBurned", "kcal", 0.4, "Watch")] * 2
+    kinds += [("StepCount", "count", 12, "Watch"), ("StepCount", "count", 10, "iPhone")]
+    device = "&lt;&lt;HKDevice: 0x281c3d9f0&gt;, name:Apple Watch, manufacturer:Apple Inc., model:Watch, hardware:Watch6,2&gt;"
+    first = now = datetime(2018, 1, 1)
+    with (folder / "export.xml").open("w") as file:
+        file.write('<?xml version="1.0" encoding="UTF-8"?>\n<HealthData locale="en_US">\n')
+        while file.tell() < 2 * 10**9:
+            for at, (kind, unit, value, name) in enumerate(kinds):
+                start, end = (now + timedelta(seconds=25 * at + later) for later in (0, 40))
+                file.write(
+                    f' <Record type="HKQuantityTypeIdentifier{kind}" sourceName="{name}" sourceVersion="9.5" '
+                    f'device="{device}" unit="{unit}" creationDate="{end} -0700" startDate="{start} -0700" '
+                    f'endDate="{end} -0700" value="{value}"/>\n'
+                )
+            now += timedelta(minutes=3)
+        file.write("</HealthData>\n")
+    days = (first + timedelta(days=day) for day in range((now - first).days))
+    (folder / "diary.csv").write_text("date,stress\n" + "".join(f"{day:%Y-%m-%d},{1 + day.day % 5}\n" for day in days))
+    return {"dataset": "table", "data": str(folder), "target": "stress", "scale": [1, 5]}
+
+
 def stream(folder, sensor):
     """One DiversityOne sensor of 100 million rows in no order, from 160 people over 26 days."""
     import numpy as np
@@ -80,7 +105,14 @@ def stepcounter(folder):
 
 
 # Case: the most seconds and gigabytes that it may take.
-TARGETS = {pmdata: (10, None), table: (30, 2), long_table: (30, 2), accelerometer: (None, 2), stepcounter: (None, 2)}
+TARGETS = {
+    pmdata: (10, None),
+    table: (30, 2),
+    long_table: (30, 2),
+    apple_health: (None, 1),
+    accelerometer: (None, 2),
+    stepcounter: (None, 2),
+}
 
 
 def measure(case):

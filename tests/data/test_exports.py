@@ -6,6 +6,7 @@ import json
 import random
 import re
 import shutil
+import zipfile
 from pathlib import Path
 
 import numpy as np
@@ -203,7 +204,15 @@ def test_ggirs_days_stay_where_its_nights_move_and_its_means_of_the_whole_study_
 
 
 def test_garmins_account_export_and_its_workouts(read):
-    days = [{"calendarDate": "2021-03-02", "totalSteps": 9000, "totalKilocalories": 2100.0, "allDayStress": {"a": 1}}]
+    days = [
+        {
+            "calendarDate": "2021-03-02",
+            "totalSteps": 9000,
+            "totalKilocalories": 2100.0,
+            "restingHeartRate": 50,
+            "allDayStress": {"a": 1},
+        }
+    ]
     nights = [{"calendarDate": "2021-03-02", "deepSleepSeconds": 3600, "lightSleepSeconds": 18000}, {"retro": False}]
     files = {"p2/UDSFile_2021.json": json.dumps(days), "p2/1_sleepData.json": json.dumps(nights)}
     files["p2/Activities.csv"] = "Activity Type,Date,Title,Calories,Steps | Running,2021-03-01 07:00:00,Run,300,4000"
@@ -265,3 +274,43 @@ def test_numbered_questions_are_not_days(read):
         "q3": "item",
         "date": "key",
     }
+
+
+def test_each_persons_zip_is_read_in_place_and_a_days_total_adds_nothing_to_the_watch(read, tmp_path):
+    steps = ("StepCount", "Apple Watch", "1 08:00", "1 08:10", 600), ("StepCount", "Connect", "1 00:00", "1 23:59", 700)
+    (tmp_path / "study").mkdir()
+    (tmp_path / "study" / "diary.csv").write_text(DIARY.replace(" | ", "\n"))
+    with zipfile.ZipFile(tmp_path / "study" / "p2_export.zip", "w") as archive:
+        archive.writestr("apple_health_export/export.xml", health(*steps))
+    assert series(read(name="study"), "steps", "p2") == {"03-01": 600}
+
+
+def test_of_features_by_suffix_only_the_days_own_are_taken(read):
+    steps, sleep = (
+        "f_steps:fitbit_steps_intraday_rapids_sumsteps",
+        "f_slp:fitbit_sleep_summary_rapids_sumdurationasleepmain",
+    )
+    table = (
+        f"pid,date,{steps}:allday,{steps}_norm:allday,{steps}:14dhist,{sleep}:allday | p1,2021-03-01,900,0.5,7000,400"
+    )
+    cube = read({"diary.csv": DIARY, "features.csv": table})
+    assert {name: series(cube, name) for name in cube.daily} == {
+        "steps": {"03-01": 900},
+        "sleep_minutes": {"03-02": 400},
+    }
+
+
+def test_a_night_that_ggir_rejected_is_missing(read):
+    rows = "ID,calendar_date,sleeponset,wakeup,SleepDurationInSpt,cleaningcode | p1,1/3/2021,23,31,7,1 | p1,2/3/2021,23,31,8,2"
+    assert series(read({"diary.csv": DIARY, "part4_nightsummary_sleep_full.csv": rows}), "sleep_minutes") == {
+        "03-02": 420
+    }
+
+
+def test_qualtrics_legacy_header(read):
+    rows = [
+        "V1,V8,V9,pid,Q1",
+        "ResponseID,StartDate,EndDate,pid,How stressed?",
+        "R_1,2021-03-01 20:00,2021-03-01 20:05,p1,4",
+    ]
+    assert read(" | ".join(rows), target="Q1").reports["Q1"].item() == 4

@@ -82,6 +82,8 @@ def test_one_person_with_a_yes_or_no_target(read):
         ("Sleep duration", "7h 30min", "sleep_minutes", 450),
         ("total_sleep_duration", "27000", "sleep_minutes", 450),
         ("sleep efficiency", "0.93", "sleep_efficiency", 93),
+        ("Total Sleep Time (TST)", "450", "sleep_minutes", 450),
+        ("Step Count (count)", "900", "steps", 900),
         ("RHR", "58", "resting_hr", 58),
         ("Screen time (hours)", "2", "screen_minutes", 120),
     ],

@@ -160,3 +160,22 @@ def test_insa_home_saved_untouched_puts_no_label_and_no_later_night_in_a_prompt(
             assert case.cutoff <= case.date + pd.Timedelta(days=1)
             assert pd.Series(case.daily["sleep_minutes"]).dropna().isin(ended).all()
             assert "psydist" not in (balmslab.describe_person(case) + balmslab.describe_window(case)).lower()
+
+
+@pytest.mark.parametrize("named", [False, True])
+@pytest.mark.parametrize(
+    ("header", "row"),
+    [
+        ("sleep_start_date,sleep_start_time,sleep_end_time", "{0:%Y-%m-%d},{0:%H:%M},{1:%H:%M}"),
+        ("In Bed Date,In Bed Time,Out Bed Date,Out Bed Time", "{0:%Y-%m-%d},{0:%I:%M %p},{1:%Y-%m-%d},{1:%I:%M %p}"),
+        ("Beginn des Schlafs,Beginn des Aufwachens", "{0},{1}"),
+    ],
+)
+def test_a_nights_span_is_found_however_it_is_written(read, header, row, named):
+    beds = pd.to_datetime(["2021-03-01 23:00", "2021-03-03 00:30", "2021-03-03 22:00"])
+    rows = [f"{row.format(bed, bed + pd.Timedelta(hours=8))},{400 + at},{9.5 + at}" for at, bed in enumerate(beds)]
+    files = {"diary.csv": DIARY, "a.csv": " | ".join([f"{header},TST,Belastung", *rows])}
+    cube = read(files, columns={"date": header.split(",")[0]} if named else {})
+    assert series(cube, "sleep_minutes") == {"03-02": 400, "03-03": 401, "03-04": 402}
+    assert known(cube, "sleep_minutes") == ["02 07:00", "03 08:30", "04 06:00"]
+    assert (series(cube, "belastung")["03-02"], "known_at" in cube.daily["belastung"].attrs) == (9.5, False)

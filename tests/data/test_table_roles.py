@@ -31,8 +31,8 @@ def everything_in(cube):
 @pytest.mark.parametrize("own_file", [False, True])
 def test_only_demographics_join_the_profile_and_nothing_that_identifies_is_stored(read, diary, own_file):
     private = {
-        "full name": each("Ann Onymous", "Sue Donym"),
-        "e-mail": each("ann@example.org", "sue@example.org"),
+        "full name": each("first person", "second person"),
+        "e-mail": each("one@example.org", "two@example.org"),
         "birth date": each("1990-07-23", "1985-11-19"),
         "diagnosis": each("bipolar", "psychosis"),
         "mean": diary.groupby("id")["stress"].transform("mean"),
@@ -41,7 +41,9 @@ def test_only_demographics_join_the_profile_and_nothing_that_identifies_is_store
     content = {"diary.csv": diary, "people.csv": table.drop(columns=diary.columns[1:])} if own_file else table
     cube = read(content)
     assert cube.participants.to_dataframe().loc["p1"].to_dict() == {"age": 31, "bmi": "<19", "sex": "F"}
-    assert not [value for value in ("Onymous", "example.org", "1990-07", "bipolar") if value in everything_in(cube)]
+    assert not [
+        value for value in ("first person", "example.org", "1990-07", "bipolar") if value in everything_in(cube)
+    ]
     assert (list(cube.channels), list(cube.scales)) == (["steps"], ["stress"])
     assert list(read(content, profile=["diagnosis"]).participants) == ["diagnosis"]
     assert not list(read(content, profile=[]).participants)
@@ -49,6 +51,7 @@ def test_only_demographics_join_the_profile_and_nothing_that_identifies_is_store
 
 def test_a_file_of_sensors_gives_neither_coordinates_nor_a_mean_of_the_label(read, diary):
     sensors = diary.drop(columns="stress").assign(noise=np.arange(40) * 1.5, m=each(2.15, 3.45), lat=np.arange(40) / 9)
+    sensors = sensors.assign(steps_next_day=sensors["steps"].shift(-1), y=diary["stress"].shift(-1) * 12.5)
     files = {"diary.csv": diary.drop(columns="steps"), "watch.csv": sensors}
     assert set(read(files).channels) == {"steps", "noise"}
     assert set(read(files, sensors=["lat"]).channels) == {"lat"}
@@ -249,3 +252,12 @@ def test_a_lone_column_of_values_takes_its_files_name(read):
     }
     cube = read(files | {"diary.csv": "date,stress | 2021-03-01,3"})
     assert (series(cube, "steps"), series(cube, "lux")) == ({"03-01": 900}, {"03-01": 31.5})
+
+
+def test_devices_may_name_people_by_a_longer_name_or_by_another_column_of_the_diary(read):
+    diary = "user_id,alias,date,stress | 901,p01,2021-03-01,3 | 902,p02,2021-03-01,3"
+    watch = "id,date,steps | p01_left wrist_012345,2021-03-01,500"
+    assert series(read({"diary.csv": diary, "watch.csv": watch}), "steps", "p01") == {"03-01": 500}
+    assert series(read({"diary.csv": diary, "p02.csv": "date,steps | 2021-03-01,700"}), "steps", "p02") == {
+        "03-01": 700
+    }

@@ -81,6 +81,8 @@ def counted_once(records: pd.DataFrame, *, total: bool) -> pd.DataFrame:
     """Less what two records say of the same time. Readings without a length are taken from each day's best device."""
     if total and (records["end"] > records["start"]).any():
         shares = own_shares(records)
+        # A day's total says nothing of when its steps were taken, so none of it can be added to another device's.
+        shares[(shares < 1) & (records["end"] - records["start"] >= _ONE_DAY / 2)] = 0
         return records.assign(value=records["value"] * shares)[shares > 0]
     if "rank" not in records:
         return records

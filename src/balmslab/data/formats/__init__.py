@@ -4,6 +4,8 @@ A module for a kind of table has ``forms(sheet, path)``, which is None for a tab
 kind of JSON file has ``tables(document)``. One that reads whole files into days has ``claims(files)`` and ``feeds``.
 """
 
+from collections.abc import Iterable
+
 from balmslab.data.formats import (
     apple_health,
     day_columns,
@@ -19,11 +21,13 @@ from balmslab.data.formats import (
     redcap,
     whoop,
 )
+from balmslab.data.raw.cells import Grid
 
 EXPORTS = (fitbit_account, apple_health)
 DOCUMENTS = (oura, garmin)
 TABLES = (
     apple_health,
+    fitbit_account,
     fitbit_dashboard,
     fitabase,
     oura,
@@ -36,3 +40,8 @@ TABLES = (
     mpath,
     day_columns,
 )
+
+
+def sections(grid: Grid) -> Iterable[Grid]:
+    """The tables of a file whose header is not simply one row."""
+    return fitbit_dashboard.sections(qualtrics.with_one_header(grid))

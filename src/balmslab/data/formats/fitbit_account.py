@@ -16,7 +16,7 @@ import pandas as pd
 from balmslab.data import records, wear
 from balmslab.data.channels import adds_up
 from balmslab.data.days import Columns, Frames, side_by_side
-from balmslab.data.formats.form import NAMELESS, Feed, feeds_of
+from balmslab.data.formats.form import NAMELESS, Feed, Form, Signal, feeds_of, has
 from balmslab.data.nights import Nights
 from balmslab.data.notes import Notes
 from balmslab.data.raw.folders import File, Folder
@@ -85,6 +85,14 @@ def feeds(path: PurePosixPath, files: list[File], source: Source, notes: Notes) 
             )
     daily = daily.rename_axis("date").assign(woke_at=daily.get("woke_at", pd.NaT))
     return feeds_of((daily, slots), known_at, NAME, path)
+
+
+def forms(sheet: Sheet, path: PurePosixPath) -> list[Form] | None:
+    """The tables that newer exports have. They are reached only where there is no JSON, which says the same."""
+    if not has(sheet, "timestamp", "beats per minute"):
+        return None
+    signal = Signal("resting_hr" if "resting" in path.name.lower() else "heart_rate")
+    return [Form(sheet, NAME, "device", signals={"beats per minute": signal})]
 
 
 def read_export(folder: Folder, source: Source, notes: Notes) -> Frames:

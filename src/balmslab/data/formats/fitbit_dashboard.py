@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import chain
+from itertools import chain, islice
 from pathlib import PurePosixPath
 
 from balmslab.data.formats.form import Form, has
@@ -16,7 +16,7 @@ _TITLES = (*_WANTED, "body", "foods", "food log")
 
 def sections(grid: Grid) -> Iterator[Grid]:
     """The sections on activity and sleep of such a file, or any other grid as it is."""
-    head = [row for _, row in zip(range(2), grid.rows, strict=False)]
+    head = list(islice(grid.rows, 2))
     rows = chain(head, grid.rows)
     if len(head) < 2 or not _title(head[0]) or head[1][:1] not in (["Date"], ["Start Time"]):
         yield replace(grid, rows=rows)

@@ -30,7 +30,7 @@ class Form:
 
     Attributes:
         kind: A ``device`` holds no self-report, whatever its columns are called, and a ``survey`` always does.
-        roles: The column for each of ``layout.ROLES``, or "" where there is none.
+        roles: The column for each of ``columns.ROLES``, or "" where there is none.
         defaults: The same, for roles that `columns` may give to another.
         signals: What columns measure.
         left_out: Why a column is no measure. Under "", why none is that ``signals`` lacks.

@@ -7,7 +7,7 @@ from typing import Any
 
 import pandas as pd
 
-from balmslab.data.formats.form import SECONDS, Form, Signal, has, nightly
+from balmslab.data.formats.form import SECONDS, Form, Signal, first_of, has, nightly
 from balmslab.data.raw.sheets import Sheet
 
 NAME = "Garmin"
@@ -35,7 +35,10 @@ _DAILY_FILE = {
     "totalKilocalories": Signal("calories"),
     "activeKilocalories": Signal("active_calories"),
     "totalDistanceMeters": Signal("distance_km", 0.001),
-    "restingHeartRate": Signal("resting_hr"),
+    "currentDayRestingHeartRate": Signal("resting_hr"),  # restingHeartRate is a week's mean
+    "steps": Signal("steps"),
+    "distanceInMeters": Signal("distance_km", 0.001),
+    "restingHeartRateInBeatsPerMinute": Signal("resting_hr"),
     "moderateIntensityMinutes": Signal("moderately_active_minutes"),
     "vigorousIntensityMinutes": Signal("very_active_minutes"),
 }
@@ -64,6 +67,6 @@ def forms(sheet: Sheet, path: PurePosixPath) -> list[Form] | None:
         asleep = pd.DataFrame([sheet.numbers(name) for name in _STAGES if name in sheet]).sum(min_count=1)
         sheet, roles = sheet.assign({"asleep": asleep}), {"date": "calendarDate"}
         return [Form(sheet, NAME, "device", roles, signals=_SLEEP_FILE, left_out=_OTHERS, sleep_date="waking")]
-    if has(sheet, "calendarDate", "totalKilocalories"):
+    if "calendarDate" in sheet and first_of(sheet, "totalKilocalories", "summaryId"):
         return [Form(sheet, NAME, "device", {"date": "calendarDate"}, signals=_DAILY_FILE, left_out=_OTHERS)]
     return None

@@ -21,6 +21,7 @@ _DAYS = {
     "ACC_day_mg": Signal("waking_acceleration_mg"),
     "mean_ENMO_mg_0-24hr": Signal("acceleration_mg"),
 }
+_TOO_LITTLE_DATA = [2, 3, 4]
 _OTHERS = {"": "one of GGIR's lesser figures"}
 
 
@@ -31,12 +32,11 @@ def forms(sheet: Sheet, path: PurePosixPath) -> list[Form] | None:
     if "calendar_date" not in sheet or not first_of(sheet, *marks):
         return None
     sheet = sheet.dated("calendar_date")
+    if "cleaningcode" in sheet:  # the full table in QC/ has these nights, and the cleaned one does not
+        sheet = sheet.rows(~sheet.numbers("cleaningcode").isin(_TOO_LITTLE_DATA))
     date = sheet.stamps("calendar_date", "dmy")["clock"].dt.normalize()
-    columns, roles, signals = (
-        {"day": date},
-        {"date": "day", "time": "", "bed_time": "", "wake_time": ""},
-        _NIGHTS | _DAYS,
-    )
+    columns, signals = {"day": date}, _NIGHTS | _DAYS
+    roles = {"date": "day", "time": "", "bed_time": "", "wake_time": ""}
     # A window from midnight to midnight holds the end of one night and the start of the next.
     if "_MM_" in path.name or ("window" in sheet and (sheet.text("window") == "MM").all()):
         signals |= {"dur_spt_sleep_min": Signal("sleep_minutes", night=False)}

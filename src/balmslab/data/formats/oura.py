@@ -55,6 +55,8 @@ def forms(sheet: Sheet, path: PurePosixPath) -> list[Form] | None:
     )
     if has(sheet, "day", "activity", "start_datetime"):
         return [Form(sheet, NAME, "device", left_out={"": "a workout's figures are in the day's already"})]
+    if has(sheet, "day", "stress_high", "recovery_high"):
+        return [Form(sheet, NAME, "device", left_out=_OTHERS)]
     if not (sleep or (date and (activity or scored))):
         return None
     signals = (_NIGHT if sleep or not activity else {}) | _DAY

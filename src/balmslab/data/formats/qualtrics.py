@@ -1,12 +1,15 @@
 """Qualtrics's export. Two more rows follow the header, and a dozen columns describe each response."""
 
 import re
+from dataclasses import replace
+from itertools import chain, islice
 from pathlib import PurePosixPath
 from zoneinfo import available_timezones
 
 import pandas as pd
 
 from balmslab.data.formats.form import Form, about_the, first_of, has
+from balmslab.data.raw.cells import Grid
 from balmslab.data.raw.sheets import Sheet
 
 NAME = "Qualtrics"
@@ -14,9 +17,18 @@ _STAMPS = ["StartDate", "EndDate", "RecordedDate"]
 _OF_THE_RESPONSE = [
     *_STAMPS, "Status", "Response Type", "IPAddress", "Progress", "Duration (in seconds)", "Finished", "ResponseId",
     "RecipientLastName", "RecipientFirstName", "RecipientEmail", "LocationLatitude", "LocationLongitude",
-    "DistributionChannel", "UserLanguage", "Q_RecaptchaScore",
+    "DistributionChannel", "UserLanguage", "Q_RecaptchaScore", "ResponseSet", "Name", "EmailAddress",
+    "LocationAccuracy",
 ]  # fmt: skip
 _NO_RESPONSE = r"(?i)1|2|8|9|12|17|.*(preview|test|spam).*"  # Status, as a code or in words
+
+
+def with_one_header(grid: Grid) -> Grid:
+    """The legacy export calls its own columns V1 to V10, and names them in the row that has the questions' text."""
+    head = list(islice(grid.rows, 2))
+    if len(head) == 2 and head[0][:1] == ["V1"] and head[1][:1] == ["ResponseID"]:
+        head = [[], [text if re.fullmatch(r"V\d+", code) else code for code, text in zip(*head, strict=False)]]
+    return replace(grid, rows=chain(head, grid.rows))
 
 
 def forms(sheet: Sheet, path: PurePosixPath) -> list[Form] | None:

@@ -9,6 +9,7 @@ from pathlib import PurePosixPath
 import pandas as pd
 
 from balmslab.data.formats.form import Form, Signal, about_the, has
+from balmslab.data.raw.cells import plain
 from balmslab.data.raw.sheets import Sheet
 
 NAME = "RAPIDS"
@@ -28,12 +29,13 @@ _CHANNELS = {
     "phone_bluetooth_rapids_uniquedevices": "bluetooth_devices",
     "phone_wifi_connected_rapids_countscans": "wifi_scans",
 }
+_ALL_DAY = re.compile(r"f_\w+:(\w+)(?<!_norm)(?<!_dis):allday")  # those two are made from the whole study
 _OF_A_NIGHT = re.compile("fitbit_sleep_(summary|intraday_price)")  # the other features of sleep are cut at midnight
 
 
 def forms(sheet: Sheet, path: PurePosixPath) -> list[Form] | None:
     if not has(sheet, _START, _END, _LABEL):
-        return None
+        return _by_suffix(sheet)
     sheet = sheet.dated(_START)
     until = sheet.times(_END) + pd.Timedelta(seconds=1)
     hours, labels = (until - sheet.times(_START)) / pd.Timedelta(hours=1), sheet.cells[sheet.name(_LABEL)]
@@ -43,10 +45,30 @@ def forms(sheet: Sheet, path: PurePosixPath) -> list[Form] | None:
     else:
         kept, roles = hours < 23, {"date": _START, "end_time": "until"}
     sheet.notes.add("dropped", f"rows of {sheet.label}", "segments that overlap those which are kept", (~kept).sum())
-    features = (name for name in sheet.cells if name.startswith(("fitbit_", "phone_", "empatica_")))
-    signals = {name: Signal(_CHANNELS.get(name, name), night=bool(_OF_A_NIGHT.match(name))) for name in features}
     left_out = about_the("segment", ["local_segment", _LABEL, _END])
     own = sheet.assign({"until": until}).rows(kept)
     return [
-        Form(own, NAME, "device", roles, signals=signals, left_out=left_out, date_order="mdy", sleep_date="evening")
+        Form(
+            own,
+            NAME,
+            "device",
+            roles,
+            signals=_signals(sheet),
+            left_out=left_out,
+            date_order="mdy",
+            sleep_date="evening",
+        )
     ]
+
+
+def _by_suffix(sheet: Sheet) -> list[Form] | None:
+    """As GLOBEM has them: a row for each day, and a column for each feature and segment."""
+    if not (whole := {name: found[1] for name in sheet.cells if (found := _ALL_DAY.fullmatch(name))}):
+        return None
+    own = sheet.only({name: name for name in sheet.cells if ":" not in name} | whole)
+    return [Form(own, NAME, "device", signals=_signals(own), sleep_date="evening")]
+
+
+def _signals(sheet: Sheet) -> dict[str, Signal]:
+    features = (name for name in sheet.cells if name.startswith(("fitbit_", "phone_", "empatica_")))
+    return {name: Signal(_CHANNELS.get(name, plain(name)), night=bool(_OF_A_NIGHT.match(name))) for name in features}

@@ -126,7 +126,7 @@ def _split(file: File, text: io.TextIOWrapper) -> Grid:
             raise UserError(f"{file}, line {done + 1}: a quotation mark is misplaced or never closed.") from error
 
     head = list(islice(rest := lines(), _HEADER_WITHIN))
-    dialect = clevercsv.Sniffer().sniff("".join(head)[:_DELIMITER_WITHIN], delimiters=list(",;\t|"))
+    dialect = clevercsv.Sniffer().sniff("".join(head)[:_DELIMITER_WITHIN].replace("\0", ""), delimiters=list(",;\t|"))
     separator = (dialect and dialect.delimiter) or ","
     return Grid(str(file), rows(), separator)
 

@@ -7,7 +7,7 @@ import zipfile
 import zlib
 from collections import defaultdict
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path, PurePosixPath
@@ -83,22 +83,28 @@ def open_folder(path: Path) -> Iterator[Folder]:
     elif path.suffix.lower() != ".zip":
         yield Folder([_on_disk(path, path.parent)])
     else:
-        try:
-            archive = zipfile.ZipFile(path)
-        except (OSError, zipfile.BadZipFile) as error:
-            raise UserError(f"{path} is not a readable zip file. Was its download cut short?") from error
-        with archive:
-            members = [member for member in archive.infolist() if not member.is_dir()]
-            yield _visible(
-                [
-                    File(
-                        PurePosixPath(member.filename.replace("\\", "/")),
-                        member.file_size,
-                        partial(archive.open, member),
-                    )
-                    for member in members
-                ]
-            )
+        with ExitStack() as archives:
+            yield _visible(_members(File(PurePosixPath(path), 0, lambda: path.open("rb")), PurePosixPath(), archives))
+
+
+def unpacked(files: list[File], archives: ExitStack) -> list[File]:
+    """With each zip among them as a folder of its name. The zips stay open for as long as ``archives``."""
+    zips = [file for file in files if file.suffix == ".zip"]
+    inner = [member for file in zips for member in _members(file, file.path.with_suffix(""), archives)]
+    if len(inner) > MAX_FILES:
+        raise UserError(f"The zip files in the data hold over {MAX_FILES:,} files.")
+    there = {file.path: file for file in [*inner, *files] if file.suffix != ".zip"}
+    return _visible(list(there.values())).files
+
+
+def _members(file: File, folder: PurePosixPath, archives: ExitStack) -> list[File]:
+    try:
+        archive = archives.enter_context(zipfile.ZipFile(archives.enter_context(file.opener())))
+    except (OSError, RuntimeError, zipfile.BadZipFile) as error:
+        raise UserError(f"{file} is not a readable zip file. Was its download cut short?") from error
+    members = [member for member in archive.infolist() if not member.is_dir()]
+    names = (member.filename.replace("\\", "/").lstrip("/") for member in members)
+    return [File(folder / name, m.file_size, partial(archive.open, m)) for name, m in zip(names, members, strict=True)]
 
 
 def files_under(root: Path) -> Iterator[Path]:

@@ -87,7 +87,11 @@ class Sheet:
     def ids(self, column: str) -> pd.Series:
         """Names, as written: 007 stays 007, and NA may be someone's initials. Only 7.0 becomes 7."""
         cells = self.cells[self.name(column)]
-        self.refuse(column, cells.str.lower().isin(_BLANKS) & (cells != "NA"), "does not say whose row this is")
+        self.refuse(
+            column,
+            cells.str.lower().isin(_BLANKS) & (cells != "NA"),
+            "does not say whose row this is. If cells were merged, fill each in",
+        )
         codes, distinct = pd.factorize(cells)
         distinct = distinct.str.normalize("NFKC")
         rounded = pd.Series(distinct.str.fullmatch(r"\d([.,]\d+)?[eE]\+\d+")[codes], cells.index)
@@ -164,7 +168,7 @@ class Sheet:
         ``order`` is the dataset's own, for a file whose dates could have either day or month first.
         """
         both = dates.readings(self.text(column), self.source.date_order)
-        self.refuse(column, both["dmy"].isna() & both["mdy"].isna(), "is not a date")
+        self.refuse(column, both["dmy"].isna() & both["mdy"].isna(), "is not a date with a day, a month and a year")
         chosen = self._date_order(column, both, order)
         clock = both[chosen]
         self.refuse(column, clock.isna(), f"is not a date in the order {chosen}, which `date_order` sets")

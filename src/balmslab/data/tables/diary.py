@@ -4,7 +4,8 @@ import pandas as pd
 
 from balmslab.data.days import DAY
 from balmslab.data.notes import Notes
-from balmslab.data.tables.layout import Table, has_target
+from balmslab.data.tables.columns import has_target
+from balmslab.data.tables.layout import Table
 
 _SMALL_HOURS, _EVENING = pd.Timedelta(hours=5), pd.Timedelta(hours=17)
 _ONE_DAY = pd.Timedelta(days=1)

@@ -11,7 +11,8 @@ import pandas as pd
 from balmslab.data.formats.form import Form
 from balmslab.data.raw.cells import key
 from balmslab.data.raw.sheets import Sheet
-from balmslab.data.tables.layout import MAX_MEASURES, Table, holds_numbers
+from balmslab.data.tables.columns import MAX_MEASURES, holds_numbers
+from balmslab.data.tables.layout import Table
 from balmslab.errors import UserError
 
 

@@ -9,8 +9,12 @@ from balmslab.data.raw.cells import key, plain
 _UNITS = [("(in)?min(ute)?s?", 1), ("(in)?(h|hrs?|hours?)", 60), ("(in)?(s|secs?|seconds?)", 1 / 60)]
 # Lengths of time, by name. One whose name gives no unit is taken in that which puts its median within this range.
 _LENGTHS = {
-    "sleep_minutes": (r"(total)?(sleep(duration|time)?|(time)?asleep(duration)?|slept)(total)?|tst", 180, 720),
-    "in_bed_minutes": (r"(total)?((time)?inbed(duration)?)|tib", 180, 900),
+    "sleep_minutes": (
+        r"(total)?(sleep(duration|time)?|(time|sleepanalysis)?asleep(duration)?|slept)(total)?|tst",
+        180,
+        720,
+    ),
+    "in_bed_minutes": (r"(total)?((time|minutes)?inbed(duration)?)|tib", 180, 900),
     "deep_sleep_minutes": (r"deep(sleep)(duration|time)?", 10, 300),
     "rem_sleep_minutes": (r"rem(sleep)(duration|time)?", 10, 300),
     "light_sleep_minutes": (r"light(sleep)(duration|time)?", 60, 600),
@@ -51,6 +55,8 @@ _ALIASES: list[tuple[str, str, float | None]] = [
     *((what, channel, None) for channel, (what, _, most) in _LENGTHS.items() if most),
 ]
 _MAKER = re.compile(r"(fitbit|garmin|oura|whoop|apple_?watch|watch|polar|withings|actigraph|empatica|wearable|ring)_")
+_ASIDE = re.compile(r"\s*[(\[](count|count/min|steps|avg|bpm|kcal|ms|%|tst|tib|waso)[)\]]", re.IGNORECASE)
+_LATER = re.compile(r"(.*_)?(next|tomorrow|future|following|lead_?\d*|t_?plus_?\d+|norm)(_.*)?|y|target")
 _SELF_REPORT = re.compile(
     r"mood|stress|anxi|depress|happ[iy]|fatigue|tired|wellbeing|well_being|wellness|lonel|worr[iy]|irritab|nervous"
     r"|sleepiness|soreness|readiness|satisf|motivat|valence|arousal|craving|symptom|quality|rating|likert|perceived"
@@ -61,6 +67,7 @@ _SELF_REPORT = re.compile(
 _BOOKKEEPING = re.compile(
     r"((row|day|week|date|time|record|obs)_?)?index|row(_?(no|number))?|x|weekday|weekend|dow|month|year|hour|minute"
     r"|(study_?|part)?(day|week|night|beep|wave|visit|session)(_?(no|nr|num|number|of_?(week|study)))?|time_value"
+    r"|(interval|record|entry|log)_(no|nr|number)"
     r"|(.*_)?(goal|version|battery|offset|epoch|confidence)(_.*)?|.*(goal|time_?stamp.*|time_?zone.*)"
 )
 _IDENTIFYING = re.compile(
@@ -81,6 +88,7 @@ _NIGHTLY = {"in_bed_minutes", "awake_minutes"}
 
 def known_signal(name: str) -> Signal | None:
     """The vocabulary's channel for a column. Its factor is None if the name gives no unit."""
+    name = _ASIDE.sub("", name) or name
     short = key(_MAKER.sub("", plain(name), count=1) if _MAKER.match(plain(name)) else name)
     if channel := next((channel for channel in VOCABULARY if key(channel) == short), None):
         return Signal(channel)
@@ -114,6 +122,11 @@ def sounds_self_reported(name: str) -> bool:
 def is_bookkeeping(name: str) -> bool:
     """Whether a column numbers rows or days, or is a setting. A model that saw it would not know the person by it."""
     return bool(_BOOKKEEPING.fullmatch(plain(name)))
+
+
+def may_hold_later_days(name: str) -> bool:
+    """As a lead does, a score normed over the whole study, or the label of a table that was made for a model."""
+    return bool(_LATER.fullmatch(plain(name)))
 
 
 def is_identifying(name: str) -> bool:

@@ -11,7 +11,8 @@ from balmslab.data.formats.form import NAMELESS, Feed
 from balmslab.data.notes import Notes
 from balmslab.data.raw.cells import key, plain
 from balmslab.data.source import Source, advice
-from balmslab.data.tables.layout import FROM_NAMES, Table, has_target, holds_numbers
+from balmslab.data.tables.columns import FROM_NAMES, has_target, holds_numbers
+from balmslab.data.tables.layout import Table
 from balmslab.data.tables.names import known_signal
 from balmslab.data.tables.places import Place, Register, coded_folders, differing_names, folded, place_of
 from balmslab.errors import UserError
@@ -27,6 +28,7 @@ def identified(tables: list[Table], feeds: list[Feed], source: Source, notes: No
         return _assigned(tables, feeds, lambda _: ONE_PERSON)
     if not _register(tables, feeds).people:
         tables = _by_structure(tables, source)
+    tables = _linked(tables, feeds, source)
     for _ in range(2):  # a column that the first pass finds may name the people of other files
         known = _register(tables, feeds)
         tables = [t if not _is_nameless(t) or known.owner(place_of(t)) else _searched(t, known) for t in tables]
@@ -68,6 +70,35 @@ def _assigned(tables: list[Table], feeds: list[Feed], owner_of: Callable[[Place]
         [replace(t, keys=owned(t)(t.keys)) for t in tables if not _is_nameless(t) or owner_of(place_of(t))],
         [feed.changed(owned(feed)) for feed in feeds if not _is_nameless(feed) or owner_of(place_of(feed))],
     )
+
+
+def _linked(tables: list[Table], feeds: list[Feed], source: Source) -> list[Table]:
+    """Diaries and devices may name one person in two ways: by another column, or inside a longer name."""
+    diaries = [table for table in tables if has_target(table.sheet) and not _is_nameless(table)]
+    others = [table for table in tables if table not in diaries]
+    named, known = _register(others, feeds).people, _register(diaries, [])
+    places = [place_of(each) for each in list[Table | Feed]([*others, *feeds]) if _is_nameless(each)]
+
+    def links(register: Register) -> bool:
+        return any(map(register.has_one, [*places, *((name,) for name in named)]))
+
+    if len(diaries) == 1 and (named or places) and not links(known) and "participant" not in source.columns:
+        sheet, people = diaries[0].sheet, diaries[0].keys["participant"]
+        for column in (name for name in diaries[0].others if not sheet.repeats(name)):
+            cells = sheet.cells[column]
+            one_each = cells.nunique() == people.nunique() == len(set(zip(cells, people, strict=True)))
+            if one_each and not holds_numbers(sheet, column) and links(Register(set(cells) - {""})):
+                return _linked([_by_column(t, column) if t in diaries else t for t in tables], feeds, source)
+
+    def renamed(table: Table) -> Table:
+        own = table.keys["participant"]
+        names = {name: known.owner((name,)) for name in own.unique() if known.has_one((name,))}
+        # A table that shares a name with the diaries has their way of naming, and its other people are others.
+        if any(folded(name) in known.spellings for name in names):
+            return table
+        return replace(table, keys=table.keys.assign(participant=own.replace(names)))
+
+    return [table if table in diaries or _is_nameless(table) else renamed(table) for table in tables]
 
 
 def _by_structure(tables: list[Table], source: Source) -> list[Table]:

@@ -42,19 +42,23 @@ class Register:
             self.spellings[folded(person)].add(person)
 
     def owner(self, place: Place) -> str | None:
-        """The one whom a part of the path is, or else has among its words. 007 is 7, and so is p07."""
+        if len(named := self._named(place)) > 1:
+            path = "/".join(filter(None, place))
+            raise UserError(f"{path} could be {' or '.join(sorted(named))}'s. Leave only one in its path.")
+        return next(iter(named), None)
+
+    def has_one(self, place: Place) -> bool:
+        return len(self._named(place)) == 1
+
+    def _named(self, place: Place) -> set[str]:
+        """Those whom a part of the path is, or else has among its words. 007 is 7, and so is p07."""
         words = [re.findall(r"[^\W_]+", _NOBODY.sub(" ", part)) for part in place]
         runs = ["".join(own[at : at + length]) for own in words for length in (1, 2, 3) for at in range(len(own))]
         bare = [prefixed[1] for run in runs if (prefixed := _PREFIXED.fullmatch(run))]
         for candidates in (place, runs, bare):
-            found = {name for name in candidates if name and folded(name) in self.spellings}
-            named = found & set(self.people) or {min(self.spellings[folded(name)]) for name in found}
-            if len(named) > 1:
-                path = "/".join(filter(None, place))
-                raise UserError(f"{path} could be {' or '.join(sorted(named))}'s. Leave only one in its path.")
-            if named:
-                return named.pop()
-        return None
+            if found := {name for name in candidates if name and folded(name) in self.spellings}:
+                return {name if name in self.people else min(self.spellings[folded(name)]) for name in found}
+        return set()
 
 
 def coded_folders(places: Collection[Place]) -> set[str]:

@@ -20,8 +20,8 @@ from balmslab.data.raw.cells import key
 from balmslab.data.scale import Scale
 from balmslab.data.source import Source, advice
 from balmslab.data.tables import answers, people, roles, sensors, units
+from balmslab.data.tables.columns import ROLES
 from balmslab.data.tables.diary import diary_days
-from balmslab.data.tables.layout import ROLES
 from balmslab.data.tables.leaks import suspicious_correlation
 from balmslab.data.tables.measures import Measure, measures_of
 from balmslab.data.tables.merging import Channels, merged
@@ -196,7 +196,7 @@ class _Study:
             feeds, {key(column) for name, column in source.columns.items() if name not in ROLES}, self.notes
         )
         if not len(channels.daily):
-            self.notes.add("warning", "channels", "no column was taken for a sensor. List them in `sensors`")
+            self.notes.add("warning", "study with no sensor", "no column was taken for one. List them in `sensors`")
         elif set(channels.daily["participant"]).isdisjoint(labels["participant"]):
             one, other = channels.daily["participant"].iloc[0], labels["participant"].iloc[0]
             raise UserError(

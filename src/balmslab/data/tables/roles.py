@@ -14,7 +14,7 @@ from balmslab.data.raw.cells import key, plain
 from balmslab.data.raw.sheets import Sheet
 from balmslab.data.source import Source
 from balmslab.data.tables import names
-from balmslab.data.tables.layout import ROLES
+from balmslab.data.tables.columns import ROLES
 from balmslab.data.tables.measures import Measure
 from balmslab.errors import UserError
 
@@ -111,6 +111,8 @@ def _recognised(measure: Measure, source: Source) -> Decision | None:
     signal = form.signal(measure.heading) or names.known_signal(name)
     if why := form.why_left_out(measure.heading):
         return Decision(measure, "left out", why)
+    if names.is_identifying(name) and not names.known_signal(name):
+        return Decision(measure, "left out", "by its name, it could identify or locate someone")
     if not measure.parts and not signal:
         return Decision(measure, "left out", "two columns have this name")
     if not measure.filled.any():
@@ -129,8 +131,8 @@ def _recognised(measure: Measure, source: Source) -> Decision | None:
         if source.profile is not None:
             return Decision(measure, "left out", "not in `profile`")
         return Decision(measure, "profile", "a demographic, by its name", _stored(name), asked=False)
-    if names.is_identifying(name):
-        return Decision(measure, "left out", "by its name, it could identify or locate someone")
+    if names.may_hold_later_days(name):
+        return Decision(measure, "left out", "by its name, it may be made from later days or from the label")
     if not measure.dated:
         return Decision(
             measure, "left out", "its table has no dates. If it was known from the start, list it in `profile`"

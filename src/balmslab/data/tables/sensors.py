@@ -24,7 +24,10 @@ class Sensors:
     def feeds(self, sensor: Decision) -> Iterator[Feed]:
         rows = self._rows(sensor)
         if self._is_of_the_night(sensor):
-            yield from sleep.by_night(sensor, self._with_sleep_times(sensor, rows))
+            feeds = sleep.by_night(sensor, self._with_sleep_times(sensor, rows))
+            # A record of sleep may carry a total of the day that follows it.
+            may_be_a_days = self._is_unknown(sensor) and sensor not in self._nightly
+            yield from map(_known_as_its_day_ends, feeds) if may_be_a_days else feeds
         elif readings.are_within_days(rows):
             yield readings.within_days(sensor, rows, on_a_grid=not self.has_reports)
         elif self._is_unknown(sensor) and self._is_beside_sleep(sensor) and (nights := self._later_nights) is not None:
@@ -47,19 +50,25 @@ class Sensors:
         return [each for each, night in told.items() if night or (night is None and names.is_nightly(each.name))]
 
     @cached_property
+    def _sleep(self) -> list[Decision]:
+        """Those whose rows tell of a night, by what they measure or by a time of waking."""
+        return self._nightly or [each for each in self.values if "woke" in each.measure.keys]
+
+    @cached_property
     def _is_all_sleep(self) -> bool:
         """Whether each row is a record of sleep, so that its heart rate is the night's too."""
         by_day = {each.name for each in self.values if each not in self._nightly} & VOCABULARY.keys() - names.VITALS
-        return bool(self._nightly) and not by_day and not self.has_reports
+        spanned = all({"bed", "woke"} <= set(each.measure.keys) for each in self.values)
+        return bool(self._nightly or spanned) and not by_day and not self.has_reports
 
     @cached_property
     def _later_nights(self) -> pd.DataFrame | None:
         """The rows that have a night, if it ends after the row's date."""
-        rows = self._with_sleep_times(self._nightly[0], self._rows(self._nightly[0]))
+        rows = self._with_sleep_times(self._sleep[0], self._rows(self._sleep[0]))
         return rows if (rows["woke"].dt.normalize() > rows["date"]).mean() > 0.5 else None
 
     def _is_beside_sleep(self, sensor: Decision) -> bool:
-        return bool(self._nightly) and sensor.measure.keys is self._nightly[0].measure.keys
+        return bool(self._sleep) and sensor.measure.keys is self._sleep[0].measure.keys
 
     def _is_unknown(self, sensor: Decision) -> bool:
         return sensor.name not in VOCABULARY and not sensor.measure.form.signal(sensor.measure.heading)
@@ -76,3 +85,8 @@ class Sensors:
         beside = (each for each in self.values if each.measure.keys is sensor.measure.keys)
         asleep = next((self.values[each] for each in beside if each.name == "sleep_minutes"), pd.Series(dtype=float))
         return sleep.with_times(sensor.measure.table, rows, asleep, all_sleep=self._is_all_sleep)
+
+
+def _known_as_its_day_ends(feed: Feed) -> Feed:
+    days = feed.days.assign(known=pd.NaT).astype(feed.days.dtypes)
+    return replace(feed, days=days, known="when the day of waking ends")

@@ -12,8 +12,9 @@ from balmslab.data.days import DAY, NOON
 from balmslab.data.formats.form import Feed
 from balmslab.data.nights import Nights
 from balmslab.data.tables import readings
-from balmslab.data.tables.layout import Table, dates_by_evening
+from balmslab.data.tables.layout import Table
 from balmslab.data.tables.roles import Decision
+from balmslab.data.tables.times import dates_by_evening
 
 _ONE_DAY, _USUAL_NIGHT = pd.Timedelta(days=1), pd.Timedelta(hours=8)
 

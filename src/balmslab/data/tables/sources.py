@@ -2,13 +2,14 @@
 
 import json
 from collections.abc import Iterator
+from contextlib import ExitStack
 from dataclasses import dataclass, field, replace
 from pathlib import PurePosixPath
 
 import pandas as pd
 
 from balmslab.data.dictionary import Entry
-from balmslab.data.formats import DOCUMENTS, EXPORTS, TABLES, fitbit_dashboard
+from balmslab.data.formats import DOCUMENTS, EXPORTS, TABLES, sections
 from balmslab.data.formats.form import Feed, Form
 from balmslab.data.notes import Notes
 from balmslab.data.raw import folders
@@ -17,7 +18,8 @@ from balmslab.data.raw.folders import File, open_folder
 from balmslab.data.raw.reading import MAX_BYTES, read_sheets
 from balmslab.data.raw.sheets import Sheet
 from balmslab.data.source import Source, advice
-from balmslab.data.tables.layout import FROM_NAMES, ROLES, Table, has_target, lay_out
+from balmslab.data.tables.columns import FROM_NAMES, ROLES, has_target
+from balmslab.data.tables.layout import Table, lay_out
 from balmslab.data.tables.names import known_signal
 from balmslab.errors import UserError, unknown
 from balmslab.progress import progress
@@ -39,9 +41,11 @@ class Sources:
     def read(self) -> None:
         for which in ("data", "reports") if self.source.reports else ("data",):
             path, before = self.source.path(which), len(self.tables)
-            with open_folder(path) as folder:
+            with open_folder(path) as folder, ExitStack() as archives:
                 is_one_file = path.is_file() and path.suffix.lower() != ".zip"
-                if not self._read_files(self._wanted(folder.files), is_one_file):
+                if not self._read_files(
+                    self._wanted(folders.unpacked(self._wanted(folder.files), archives)), is_one_file
+                ):
                     raise UserError(
                         f"{path} holds no known export, and no file that ends in {', '.join(folders.TABLES)}."
                     )
@@ -93,7 +97,7 @@ class Sources:
         expected = [*(name for role in ("participant", "date", "time", "variable", "value") for name in ROLES[role])]
         expected += [*source.columns.values(), source.target or "", "startdate"]
         try:
-            return list(read_sheets(file, source, self.notes, expected, sections=fitbit_dashboard.sections))
+            return list(read_sheets(file, source, self.notes, expected, sections=sections))
         except UserError as error:
             if is_one_file:
                 raise
