@@ -54,7 +54,7 @@ def apple_health(folder):
 
     kinds = [("HeartRate", "count/min", 70, "Watch")] * 2 + [("ActiveEnergyBurned", "kcal", 0.4, "Watch")] * 2
     kinds += [("StepCount", "count", 12, "Watch"), ("StepCount", "count", 10, "iPhone")]
-    device = "&lt;&lt;HKDevice: 0x281c3d9f0&gt;, name:Apple Watch, manufacturer:Apple Inc., model:Watch, hardware:Watch6,2&gt;"
+    device = "&lt;&lt;HKDevice: 0x281c3d9f0&gt;, name:Apple Watch, manufacturer:Apple Inc., hardware:Watch6,2&gt;"
     first = now = datetime(2018, 1, 1)
     with (folder / "export.xml").open("w") as file:
         file.write('<?xml version="1.0" encoding="UTF-8"?>\n<HealthData locale="en_US">\n')

@@ -301,7 +301,8 @@ def test_of_features_by_suffix_only_the_days_own_are_taken(read):
 
 
 def test_a_night_that_ggir_rejected_is_missing(read):
-    rows = "ID,calendar_date,sleeponset,wakeup,SleepDurationInSpt,cleaningcode | p1,1/3/2021,23,31,7,1 | p1,2/3/2021,23,31,8,2"
+    rows = "ID,calendar_date,sleeponset,wakeup,SleepDurationInSpt,cleaningcode"
+    rows += " | p1,1/3/2021,23,31,7,1 | p1,2/3/2021,23,31,8,2"
     assert series(read({"diary.csv": DIARY, "part4_nightsummary_sleep_full.csv": rows}), "sleep_minutes") == {
         "03-02": 420
     }

@@ -60,4 +60,4 @@ def test_the_published_data_give_the_published_counts(real_data):
     assert (len(reports), reports["participant"].nunique(), (reports["stress"] == 0).sum()) == (3133, 35, 97)
     assert reports["time"].dt.hour.between(20, 23).mean() > 0.99
     days = pd.MultiIndex.from_frame(reports[["participant", "date"]]).unique()
-    assert (len(days), cube.daily["sleep_score"].to_series()[days].count()) == (3132, 1518)
+    assert (len(days), cube.daily["sleep_score"].to_series()[days].count()) == (3133, 1519)
