@@ -232,9 +232,11 @@ def test_fitabases_stages_by_the_half_minute_and_a_persons_own_files(read):
     ]
 
 
-def test_a_devices_score_is_not_the_self_report_of_the_same_name(read):
-    cube = read({"diary.csv": DIARY, "daily.csv": "Id,ActivityDay,StepTotal,Stress | p1,3/2/2021,500,77"})
-    assert (cube.reports["stress"].to_numpy().tolist(), series(cube, "device_stress")) == ([3, 2], {"03-02": 77})
+def test_a_devices_score_is_neither_the_self_report_of_its_name_nor_a_sensor_unasked(read):
+    files = {"diary.csv": DIARY, "daily.csv": "Id,ActivityDay,StepTotal,Stress,Mood | p1,3/2/2021,500,77,3"}
+    cube = read(files)
+    assert (cube.reports["stress"].to_numpy().tolist(), list(cube.channels)) == ([3, 2], ["steps"])
+    assert series(read(files, columns={"strain": "Mood"}), "strain") == {"03-02": 3}
 
 
 def test_qualtrics_times_move_from_the_exporters_zone_and_its_people_must_be_found():

@@ -261,3 +261,22 @@ def test_devices_may_name_people_by_a_longer_name_or_by_another_column_of_the_di
     assert series(read({"diary.csv": diary, "p02.csv": "date,steps | 2021-03-01,700"}), "steps", "p02") == {
         "03-01": 700
     }
+
+
+def test_a_copy_of_the_diary_among_the_data_is_no_sensor(read, diary, tmp_path):
+    table = diary.rename(columns={"stress": "how"}).assign(how=np.arange(40) * 2, other=np.arange(40) * 1.5)
+    table.drop(columns="steps").to_csv(tmp_path / "reports.csv", index=False)
+    cube = read(table, target="how", scale=[0, 100], reports=str(tmp_path / "reports.csv"))
+    assert (list(cube.channels), cube.reports["how"].count()) == (["steps"], 40)
+
+
+def test_a_column_in_another_unit_than_it_is_named_is_refused(read, diary):
+    table = diary.assign(asleep_for=27000)
+    with pytest.raises(UserError, match="27000 min on a typical day") as refusal:
+        read(table, columns={"sleep_minutes": "asleep_for"})
+    assert set(series(read(table, **pasted(refusal.value, "columns")), "sleep_minutes").values()) == {450}
+
+
+def test_an_opening_hr_is_a_heart_rate_and_no_unit(read):
+    cube = read("date,HR_REM,hours_of_sleep,stress | 2021-03-01,61,7,3")
+    assert (list(cube.channels), roles(cube)["HR_REM"]) == (["sleep_minutes"], "left out")

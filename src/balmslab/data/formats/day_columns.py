@@ -1,13 +1,13 @@
 """Tables with a row for each person and a column for each day: steps_1 and date_1, or headings that are dates."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from dataclasses import replace
 from pathlib import PurePosixPath
 
 import pandas as pd
 
-from balmslab.data.formats.form import Form
+from balmslab.data.formats.form import Form, first_of
 from balmslab.data.raw import dates
 from balmslab.data.raw.cells import key, plain
 from balmslab.data.raw.sheets import Sheet
@@ -24,80 +24,61 @@ _START = re.compile(r"(study)?(start|first|baseline|day[01])(date|day)?|date")
 
 
 def forms(sheet: Sheet, path: PurePosixPath) -> list[Form] | None:
-    """The days, one under another, and the columns that are not by day as a table of their own."""
-    if sheet.cells.columns.has_duplicates:
-        return None
-    dated = _by_day(sheet, _DATED, default=(sheet.label.partition(", sheet ")[2] or path.stem))
+    """The days, one under another, each with the columns that are not by day."""
+    dated = _by_day(sheet, _DATED, _bare_measure(sheet, path))
     days = dated if len(dated) > 1 else _numbered(sheet)
-    if not days:
+    if not days or sheet.cells.columns.has_duplicates:
         return None
     others = [name for name in sheet.cells if not any(name in own for own in days.values())]
-    parts = [sheet.only({name: name for name in others} | own) for own in days.values()]
+    parts = {day: sheet.only({name: name for name in others} | own) for day, own in days.items()}
+    when = {}
     if days is dated:
-        parts = [
-            part.assign({"date": pd.Series(day.replace("_", "-"), part.cells.index)})
-            for day, part in zip(days, parts, strict=True)
-        ]
-    elif not any("date" in key(stem) or "time" in key(stem) for own in days.values() for stem in own.values()):
-        start, first = _start(sheet, others), min(map(int, days))
-        parts = [
-            part.assign({"date": start + pd.Timedelta(days=int(day) - min(first, 1))})
-            for day, part in zip(days, parts, strict=True)
-        ]
-    return [Form(_stacked(sheet, dict(zip(days, parts, strict=True))), defaults={"date": "date"})]
+        when = {day: pd.Series(day.replace("_", "-"), sheet.cells.index) for day in days}
+    elif not any(re.search("date|stamp", key(stem)) for own in days.values() for stem in own.values()):
+        start, first = _start(sheet, others), min(1, *map(int, days))
+        when = {day: start + pd.Timedelta(days=int(day) - first) for day in days}
+    parts |= {day: parts[day].assign({"date": date}) for day, date in when.items()}
+    return [Form(_stacked(sheet, parts), defaults={"date": "date"})]
 
 
-def _by_day(sheet: Sheet, pattern: re.Pattern[str], default: str = "") -> dict[str, dict[str, str]]:
+def _by_day(sheet: Sheet, pattern: re.Pattern[str], bare: str = "") -> dict[str, dict[str, str]]:
     """For each day, its columns and what each measures."""
     days: dict[str, dict[str, str]] = defaultdict(dict)
-    for name in sheet.cells:
-        if found := pattern.fullmatch(name):
-            day = found["day"] or found["first"]
-            stem = (found["stem"] or found["after"] or "").strip(" _-.")
-            days[day if pattern is _DATED else str(int(day))][name] = (
-                stem if stem.lower() not in ("", "x") else _unnamed(sheet, default)
-            )
+    for found in filter(None, map(pattern.fullmatch, sheet.cells.columns)):
+        day, stem = found["day"] or found["first"], (found["stem"] or found["after"] or "").strip(" _-.")
+        days[day if pattern is _DATED else str(int(day))][found[0]] = bare if stem in ("", "X") else stem
     return days
 
 
-def _unnamed(sheet: Sheet, title: str) -> str:
-    """Under bare dates, what is measured is in a column of names, or else is the name of the file or sheet."""
-    return (
-        "value"
-        if any(name in sheet for name in ("variable", "measure", "metric", sheet.source.columns.get("variable", "/")))
-        else title
-    )
+def _bare_measure(sheet: Sheet, path: PurePosixPath) -> str:
+    """Under bare dates, what is measured is in a column of names, or else is the name of the sheet or the file."""
+    is_long = first_of(sheet, "variable", "measure", "metric", sheet.source.columns.get("variable", "variable"))
+    return "value" if is_long else sheet.label.partition(", sheet ")[2] or path.stem
 
 
 def _numbered(sheet: Sheet) -> dict[str, dict[str, str]]:
     """The numbers are days if dates, steps or the target have them. Those of Q1 and Q2 are not."""
     days, source = _by_day(sheet, _NUMBERED), sheet.source
-    target = source.target_column
-    counts = pd.Series([key(stem) for own in days.values() for stem in own.values()], dtype="str").value_counts()
-    repeated = set(counts.index[counts > 1])
-    if target in sheet or not repeated & {
-        key(target),
-        "date",
-        "timestamp",
-        "steps",
-        key(source.columns.get("date", "date")),
-    }:
+    repeated = {
+        stem for stem, count in Counter(key(s) for own in days.values() for s in own.values()).items() if count > 1
+    }
+    telling = map(key, [source.target_column, source.columns.get("date", "date"), "timestamp", "steps"])
+    if source.target_column in sheet or repeated.isdisjoint(telling):
         return {}
     kept = {day: {name: stem for name, stem in own.items() if key(stem) in repeated} for day, own in days.items()}
     return {day: own for day, own in kept.items() if own}
 
 
 def _start(sheet: Sheet, others: list[str]) -> pd.Series:
-    named = sheet.source.columns.get("date", "")
-    found = [name for name in others if key(name) == key(named)] or [
-        name for name in others if _START.fullmatch(key(name))
-    ]
-    if not found or dates.readings(sheet.text(found[0]).head(1), None)[["dmy", "mdy"]].isna().all(axis=None):
+    found = first_of(
+        sheet, sheet.source.columns.get("date", "start_date"), *(name for name in others if _START.fullmatch(key(name)))
+    )
+    if not found or dates.readings(sheet.text(found).head(1), None)[["dmy", "mdy"]].isna().all(axis=None):
         raise UserError(
             f"{sheet.label} has a column for each day, and no dates. "
             "Name the column of each person's first day: `columns: {date: ...}`."
         )
-    return sheet.stamps(found[0])["clock"].dt.normalize()
+    return sheet.stamps(found)["clock"].dt.normalize()
 
 
 def _stacked(sheet: Sheet, parts: dict[str, Sheet]) -> Sheet:

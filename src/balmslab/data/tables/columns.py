@@ -4,6 +4,7 @@ import pandas as pd
 
 from balmslab.data.raw import dates, numbers
 from balmslab.data.raw.sheets import Sheet
+from balmslab.data.source import Source
 
 _PEOPLE = ["participant", "subject", "person", "user", "patient", "respondent", "student", "athlete", "study"]
 _PERSON_IDS = [who + end for who in _PEOPLE for end in ("id", "", "code", "number", "no") if who + end != "study"]
@@ -34,6 +35,11 @@ ROLES = {
 FROM_NAMES = "<file>"  # as the participant's column, it stands for the names of folders or files
 MAX_MEASURES = 2000
 _SAMPLE = 1000
+
+
+def renames(source: Source) -> dict[str, str]:
+    """The entries of `columns` that name a measure, and not a part in the table."""
+    return {name: column for name, column in source.columns.items() if name not in ROLES}
 
 
 def has_target(sheet: Sheet) -> bool:

@@ -18,6 +18,7 @@ from balmslab.data.tables.columns import (
     holds_dates,
     holds_numbers,
     holds_times,
+    renames,
 )
 from balmslab.data.tables.names import known_signal
 from balmslab.errors import UserError
@@ -52,11 +53,7 @@ def lay_out(form: Form, path: PurePosixPath) -> Table:
     }
     given = {role: column for role, column in form.defaults.items() if column in sheet} | stated | dict(form.roles)
     roles = {role: sheet.name(column) for role, column in given.items() if column and column in sheet}
-    measured = [
-        *(column for name, column in source.columns.items() if name not in ROLES),
-        *form.signals,
-        source.target or "",
-    ]
+    measured = [*renames(source).values(), *form.signals, source.target or ""]
 
     def named(role: str, names: list[str] | None = None) -> list[str]:
         taken = {*map(key, [*roles.values(), *measured, *form.left_out])}

@@ -28,52 +28,43 @@ class Channels:
 
 
 def merged(feeds: list[Feed], declared: Collection[str], notes: Notes) -> Channels:
-    """A day is taken from one source: a column that `columns` names, a day's own total, or the fullest export."""
+    """``declared`` are the keys of the columns that `columns` names."""
     by_channel = defaultdict(list)
     for feed in (feed for feed in feeds if len(feed.days)):
         by_channel[feed.channel].append(feed)
     days, slots, known_at = {}, {}, {}
     for channel, own in sorted(by_channel.items()):
-        own.sort(
-            key=lambda feed: (
-                key(feed.column) not in declared,
-                not feed.format,
-                feed.slots is not None,
-                -len(feed.days),
-                feed.label,
-            )
-        )
-        rows = pd.concat([feed.days.assign(feed=at) for at, feed in enumerate(own)], ignore_index=True)
-        if len(own) > 1:
-            _refuse_disagreement(own, rows, declared)
-            # A device that was left at home gives way to one that was not.
-            rows = rows.sort_values("value", key=lambda values: values == 0, kind="stable")
-            notes.add(
-                "merged",
-                f"days of {channel}",
-                "another file or column has them too; they count once",
-                rows.duplicated(DAY).sum(),
-            )
-            rows = rows.drop_duplicates(DAY)
-        rows = rows.astype({"date": "datetime64[ns]", "known": "datetime64[ns]"}).set_index(DAY)
+        rows = _one_a_day(own, declared, notes).astype(dict.fromkeys(["date", "known"], "datetime64[ns]"))
+        known, rows = rows["known"].fillna(rows["date"] + pd.Timedelta(days=1)), rows.set_index(DAY)
         days[channel] = rows["value"]
         if rows["known"].notna().any():
             known_at[channel] = f"{channel}_known_at"
-            days[known_at[channel]] = rows["known"].fillna(
-                pd.Series(rows.index.get_level_values("date") + pd.Timedelta(days=1), rows.index)
-            )
+            days[known_at[channel]] = known.set_axis(rows.index)
         if within := [feed.slots for feed in own if feed.slots is not None and len(feed.slots)]:
             slots[channel] = _finest(within)
     if not days:
         return Channels(pd.DataFrame(columns=DAY), None, {})
     daily = pd.concat(days, axis=1).reset_index()
-    if (
-        daily["participant"].nunique() * (daily["date"].max() - daily["date"].min()).days * 48 * len(slots)
-        > MAX_VALUES / 4
-    ):
+    person_days = daily["participant"].nunique() * (daily["date"].max() - daily["date"].min()).days
+    if person_days * 48 * len(slots) > MAX_VALUES / 4:
         notes.add("dropped", "half-hourly channels", "too many values to hold; the days are kept", len(slots))
         slots = {}
     return Channels(daily, pd.concat(slots, axis=1).reset_index() if slots else None, known_at)
+
+
+def _one_a_day(feeds: list[Feed], declared: Collection[str], notes: Notes) -> pd.DataFrame:
+    """A day is taken from one source: a column that `columns` names, an export, a day's own total, or the fullest."""
+    if len(feeds) == 1:
+        return feeds[0].days
+    feeds = sorted(
+        feeds, key=lambda f: (key(f.column) not in declared, not f.format, f.slots is not None, -len(f.days))
+    )
+    rows = pd.concat([feed.days.assign(feed=at) for at, feed in enumerate(feeds)], ignore_index=True)
+    _refuse_disagreement(feeds, rows, declared)
+    rows = rows.sort_values("value", key=lambda values: values == 0, kind="stable")  # a device left at home gives way
+    why = "another file or column has them too; they count once"
+    notes.add("merged", f"days of {feeds[0].channel}", why, rows.duplicated(DAY).sum())
+    return rows.drop_duplicates(DAY)
 
 
 def _finest(frames: list[pd.DataFrame]) -> pd.Series:

@@ -6,7 +6,12 @@ from balmslab.data.channels import VOCABULARY, Origin
 from balmslab.data.formats.form import Signal
 from balmslab.data.raw.cells import key, plain
 
-_UNITS = [("(in)?min(ute)?s?", 1), ("(in)?(h|hrs?|hours?)", 60), ("(in)?(s|secs?|seconds?)", 1 / 60)]
+# A unit as it ends a name, as it opens one, and its minutes. An opening `hr` is a heart rate, as in `HR_REM`.
+_UNITS = [
+    ("(in)?min(ute)?s?", "min(ute)?s", 1),
+    ("(in)?(h|hrs?|hours?)", "hrs|hours", 60),
+    ("(in)?(s|secs?|seconds?)", "secs|seconds", 1 / 60),
+]
 # Lengths of time, by name. One whose name gives no unit is taken in that which puts its median within this range.
 _LENGTHS = {
     "sleep_minutes": (
@@ -48,9 +53,9 @@ _ALIASES: list[tuple[str, str, float | None]] = [
     (r"(phone|screen|num|n)?unlock(s|count)", "unlock_count", 1),
     ("mvpa", "active_minutes", 1),
     *(
-        (rf"({what}){unit}|(total)?{unit}(of)?({what})", channel, factor)
+        (rf"({what}){ending}|(total)?({opening})(of)?({what})", channel, factor)
         for channel, what in [*((name, each[0]) for name, each in _LENGTHS.items()), *_STAGES.items()]
-        for unit, factor in _UNITS
+        for ending, opening, factor in _UNITS
     ),
     *((what, channel, None) for channel, (what, _, most) in _LENGTHS.items() if most),
 ]

@@ -5,11 +5,24 @@ import pandas as pd
 from balmslab.data.notes import Notes
 from balmslab.data.raw import numbers
 from balmslab.data.raw.sheets import Sheet
+from balmslab.data.tables.ledger import Ledger
 from balmslab.data.tables.roles import Decision
 from balmslab.errors import UserError
 
 
-def trait(decisions: list[Decision], first_reports: pd.Series, notes: Notes) -> pd.Series:
+def profiles_of(ledger: Ledger, first_reports: pd.Series) -> pd.DataFrame | None:
+    traits = {}
+    for name, own in ledger.by_name("profile").items():
+        with ledger.unless_odd(*own):
+            if not len(values := _trait(own, first_reports, ledger.notes)):
+                raise UserError(f"{own[0].measure.heading} has no value from before anyone's first report.")
+            traits[name] = values
+            for each in own:
+                ledger.enter(each, "", "the first of each person's", "from the start")
+    return pd.DataFrame(traits).rename_axis("participant").reset_index() if traits else None
+
+
+def _trait(decisions: list[Decision], first_reports: pd.Series, notes: Notes) -> pd.Series:
     """Each person's earliest value. It is a number if all are, and otherwise a word, in its commonest spelling."""
     numeric = all(
         numbers.readings(each.measure.read(Sheet.text).dropna()).notna().any(axis=1).all() for each in decisions
@@ -26,12 +39,8 @@ def trait(decisions: list[Decision], first_reports: pd.Series, notes: Notes) -> 
         if decision.asked and late.any():
             problem = "was first noted after the person's first report. Take the column out of `profile`."
             raise UserError(measure.describe(late.idxmax(), problem))
-        notes.add(
-            "dropped",
-            f"values of {decision.name}",
-            "first noted after the person's first report",
-            own[late]["participant"].nunique(),
-        )
+        why = "first noted after the person's first report"
+        notes.add("dropped", f"values of {decision.name}", why, own[late]["participant"].nunique())
         frames.append(own[~late])
     rows = pd.concat(frames).sort_values("date", na_position="first", kind="stable")
     if not numeric and len(rows):

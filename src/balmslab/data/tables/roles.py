@@ -14,11 +14,15 @@ from balmslab.data.raw.cells import key, plain
 from balmslab.data.raw.sheets import Sheet
 from balmslab.data.source import Source
 from balmslab.data.tables import names
-from balmslab.data.tables.columns import ROLES
+from balmslab.data.tables.columns import renames
 from balmslab.data.tables.measures import Measure
 from balmslab.errors import UserError
 
-UNDECLARED = "not recognised, and beside a self-report. If it is a sensor, list it in `sensors`"
+_IF_A_SENSOR = "If it is a sensor, list it in `sensors`"
+_IF_A_TRAIT = "If it was known from the start, list it in `profile`"
+UNDECLARED = f"not recognised, and beside a self-report. {_IF_A_SENSOR}"
+_A_COPY = "a self-report, whose answers are taken from `reports`"
+_A_SCORE = "named like a self-report, in a device's file. If it is the device's own, rename it in `columns`"
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,26 +56,26 @@ def spellings(measure: Measure, source: Source) -> set[str]:
 
 
 def _name(measure: Measure, source: Source) -> str:
-    renamed = (
-        name for name, column in source.columns.items() if name not in ROLES and key(column) == key(measure.heading)
-    )
+    renamed = (name for name, column in renames(source).items() if key(column) == key(measure.heading))
     return next(renamed, measure.heading)
 
 
 def _decisions(measures: list[Measure], source: Source, may_report: bool) -> Iterator[Decision]:
+    """What is declared or recognised comes first, since it shows whether the table holds a self-report."""
+    form = measures[0].form
     settled = {measure: _declared(measure, source, may_report) or _recognised(measure, source) for measure in measures}
-    form, roles = measures[0].form, [each.role for each in settled.values() if each]
-    origins = {each.origin for each in settled.values() if each and each.role == "sensor"}
+    sensors = [each for each in settled.values() if each and each.role == "sensor"]
     ratings = [m for m, each in settled.items() if not each and form.kind != "device" and _is_like_a_rating(m)]
-    reports = form.kind == "survey" or "target" in roles or "item" in roles or (ratings and "sensor" not in roles)
+    answers = any(each and (each.role in ("target", "item") or each.why == _A_COPY) for each in settled.values())
+    beside_reports = form.kind == "survey" or answers or bool(ratings and not sensors)
+    origins = {each.origin for each in sensors} - {"other"}
     origin: Origin = origins.pop() if len(origins) == 1 else "wearable" if form.kind == "device" else "other"
-    stated = {each.name for each in settled.values() if each and each.signal and each.signal.factor}
+    stated = {each.name for each in sensors if each.signal and each.signal.factor}
     for measure, decision in settled.items():
-        if decision and decision.signal and not decision.signal.factor and decision.name in stated:
-            decision = Decision(measure, "left out", f"another column has {decision.name}, and states its unit")
-        if decision and decision.role == "sensor" and decision.origin == "other":
-            decision = replace(decision, origin=origin)
-        yield decision or _unknown(measure, source, bool(reports), measure in ratings, origin)
+        decision = decision or _unknown(measure, source, beside_reports, is_rating=measure in ratings)
+        if decision.signal and not decision.signal.factor and decision.name in stated:
+            decision = _left_out(measure, f"another column has {decision.name}, and states its unit")
+        yield replace(decision, origin=origin) if decision.origin == "other" else decision
 
 
 def _declared(measure: Measure, source: Source, may_report: bool) -> Decision | None:
@@ -82,111 +86,90 @@ def _declared(measure: Measure, source: Source, may_report: bool) -> Decision | 
         if key(item) in chosen or key(measure.heading) in chosen:
             raise UserError(f"{item} is a self-report, so it cannot be in `sensors` too.")
         _require_dates(measure, item)
-        is_target = item == source.target
-        return Decision(
-            measure,
-            "target" if is_target else "item",
-            f"named in `{'target' if is_target else 'items'}`",
-            schema.storable(item),
-        )
+        if item == source.target:
+            return Decision(measure, "target", "named in `target`", schema.storable(item))
+        return Decision(measure, "item", "named in `items`", schema.storable(item))
+    if item is not None and measure.form.kind != "device":
+        return _left_out(measure, _A_COPY)
     if called & set(map(key, source.ignore)):
-        return Decision(measure, "left out", "it is in `ignore`")
+        return _left_out(measure, "it is in `ignore`")
     if called & set(map(key, source.profile or [])):
         return Decision(measure, "profile", "named in `profile`", _stored(name))
-    renamed = (
-        name != measure.heading
-        and source.sensors is None
-        and not names.sounds_self_reported(name)
-        and not names.is_demographic(name)
-    )
-    if (chosen and (key(measure.heading) in chosen or not measure.form.why_left_out(measure.heading))) or renamed:
-        if measure.dated:
-            return _sensor(measure, source, f"named in `{'columns' if renamed else 'sensors'}`")
-        _require_dates(measure, name)
-    return None
+    if chosen and (key(measure.heading) in chosen or not measure.form.why_left_out(measure.heading)):
+        return _sensor(measure, source, "named in `sensors`")
+    is_other = item is not None or names.sounds_self_reported(name) or names.is_demographic(name)
+    if name != measure.heading and source.sensors is None and not is_other:
+        return _sensor(measure, source, "named in `columns`")
+    return _left_out(measure, _A_SCORE) if item is not None else None
 
 
 def _recognised(measure: Measure, source: Source) -> Decision | None:
     name, form = _name(measure, source), measure.form
     signal = form.signal(measure.heading) or names.known_signal(name)
     if why := form.why_left_out(measure.heading):
-        return Decision(measure, "left out", why)
+        return _left_out(measure, why)
     if names.is_identifying(name) and not names.known_signal(name):
-        return Decision(measure, "left out", "by its name, it could identify or locate someone")
+        return _left_out(measure, "by its name, it could identify or locate someone")
     if not measure.parts and not signal:
-        return Decision(measure, "left out", "two columns have this name")
+        return _left_out(measure, "two columns have this name")
     if not measure.filled.any():
-        return Decision(measure, "left out", "it is empty")
-    if signal and signal.factor is None and not _is_a_length(measure, name, signal.channel):
-        signal = None
-    if signal and measure.dated:
-        if source.sensors is not None:
-            return Decision(measure, "left out", "not in `sensors`")
-        return _sensor(
-            measure,
-            source,
-            f"recognised as {form.format}'s" if form.format and form.kind == "device" else "recognised by its name",
-        )
+        return _left_out(measure, "it is empty")
+    if signal and measure.dated and (signal.factor or _is_a_length(measure, name, signal.channel)):
+        why = f"recognised as {form.format}'s" if form.kind == "device" else "recognised by its name"
+        return _sensor(measure, source, why) if source.sensors is None else _left_out(measure, "not in `sensors`")
     if names.is_demographic(name) and not _varies_by_day(measure, name):
-        if source.profile is not None:
-            return Decision(measure, "left out", "not in `profile`")
-        return Decision(measure, "profile", "a demographic, by its name", _stored(name), asked=False)
+        trait = Decision(measure, "profile", "a demographic, by its name", _stored(name), asked=False)
+        return trait if source.profile is None else _left_out(measure, "not in `profile`")
     if names.may_hold_later_days(name):
-        return Decision(measure, "left out", "by its name, it may be made from later days or from the label")
+        return _left_out(measure, "by its name, it may be made from later days or from the label")
     if not measure.dated:
-        return Decision(
-            measure, "left out", "its table has no dates. If it was known from the start, list it in `profile`"
-        )
+        return _left_out(measure, f"its table has no dates. {_IF_A_TRAIT}")
     if names.is_bookkeeping(name):
-        return Decision(measure, "left out", "by its name, it numbers rows or days, or is a setting")
-    if names.sounds_self_reported(name) and form.kind != "device" and measure.is_numeric:
+        return _left_out(measure, "by its name, it numbers rows or days, or is a setting")
+    if names.sounds_self_reported(name) and measure.is_numeric:
         why = "a self-report by its name. A system sees it only on a track that names it"
-        return Decision(measure, "item", why, _stored(name), asked=False)
+        return _left_out(measure, _A_SCORE) if form.kind == "device" else _item(measure, name, why)
     return None
 
 
-def _unknown(measure: Measure, source: Source, beside_reports: bool, is_rating: bool, origin: Origin) -> Decision:
-    name = _name(measure, source)
+def _unknown(measure: Measure, source: Source, beside_reports: bool, *, is_rating: bool) -> Decision:
     if _is_one_a_person(measure):
-        return Decision(
-            measure, "left out", "one value for each person. If it was known from the start, list it in `profile`"
-        )
+        return _left_out(measure, f"one value for each person. {_IF_A_TRAIT}")
     if not measure.is_numeric:
-        return Decision(measure, "left out", "not numbers")
+        return _left_out(measure, "not numbers")
     if is_rating and beside_reports:
-        why = "small whole numbers, like a rating. If it is a sensor, list it in `sensors`"
-        return Decision(measure, "item", why, _stored(name), asked=False)
+        return _item(measure, _name(measure, source), f"small whole numbers, like a rating. {_IF_A_SENSOR}")
     if source.sensors is not None:
-        return Decision(measure, "left out", "not in `sensors`")
+        return _left_out(measure, "not in `sensors`")
     if beside_reports:
-        return Decision(measure, "left out", UNDECLARED)
-    own = Signal(_channel(measure, name, source))
-    return Decision(
-        measure,
-        "sensor",
-        "numbers in a file that holds no self-report",
-        own.channel,
-        False,
-        own,
-        names.origin_of(name) or origin,
-    )
+        return _left_out(measure, UNDECLARED)
+    name = _stored(_name(measure, source))
+    why = "numbers in a file that holds no self-report"
+    return Decision(measure, "sensor", why, name, False, Signal(name), names.origin_of(name) or "other")
+
+
+def _left_out(measure: Measure, why: str) -> Decision:
+    return Decision(measure, "left out", why)
+
+
+def _item(measure: Measure, name: str, why: str) -> Decision:
+    return Decision(measure, "item", why, _stored(name), asked=False)
 
 
 def _sensor(measure: Measure, source: Source, why: str) -> Decision:
     name, given = _name(measure, source), measure.form.signal(measure.heading)
+    _require_dates(measure, name)
     signal = names.known_signal(name)
     if given and (name == measure.heading or not signal or signal.channel == given.channel):
         signal = given  # the format knows its unit
-    signal = signal or Signal(_channel(measure, name, source))
+    signal = signal or Signal(_channel(name, source))
     origin = VOCABULARY[signal.channel].source if signal.channel in VOCABULARY else names.origin_of(name) or "other"
     return Decision(measure, "sensor", why, signal.channel, True, signal, origin)
 
 
-def _channel(measure: Measure, name: str, source: Source) -> str:
+def _channel(name: str, source: Source) -> str:
     """A device's own score may have the name of a self-report."""
-    clashes = key(name) in map(key, [source.target or "", *source.items]) or (
-        measure.form.kind == "device" and names.sounds_self_reported(name)
-    )
+    clashes = key(name) in map(key, [source.target or "", *source.items])
     return _stored(f"device {name}" if clashes else name)
 
 
@@ -197,8 +180,8 @@ def _stored(name: str) -> str:
 def _require_dates(measure: Measure, name: str) -> None:
     if not measure.dated:
         sheet = measure.table.sheet
-        for column in (sheet.name(each) for each in ROLES["date"][:1] if each in sheet):
-            sheet.stamps(column)  # which names the first cell that is no date
+        if "date" in sheet:
+            sheet.stamps("date")  # which names the first cell that is no date
         columns = ", ".join(sheet.cells.columns[:20])
         raise UserError(
             f"{sheet.label} has {name}, but no column of dates among {columns}. Name it: `columns: {{date: ...}}`."
@@ -214,12 +197,8 @@ def _is_a_length(measure: Measure, name: str, channel: str) -> bool:
 
 
 def _is_like_a_rating(measure: Measure) -> bool:
-    if (
-        not measure.is_numeric
-        or not measure.dated
-        or names.names_a_unit(measure.heading)
-        or names.origin_of(measure.heading)
-    ):
+    is_measured = names.names_a_unit(measure.heading) or names.origin_of(measure.heading)
+    if is_measured or not measure.is_numeric or not measure.dated:
         return False
     values = measure.numbers.dropna()
     return bool((values % 1 == 0).all() and values.between(-5, 10).all()) and not _is_one_a_person(measure)

@@ -24,6 +24,10 @@ from balmslab.data.tables.names import known_signal
 from balmslab.errors import UserError, unknown
 from balmslab.progress import progress
 
+_USUAL_HEADINGS = [
+    "startdate",
+    *(n for role in ("participant", "date", "time", "variable", "value") for n in ROLES[role]),
+]
 _WORKOUTS = ["activity type", "activity name", "workout type", "exercise type", "workout activity type"]
 
 
@@ -42,13 +46,9 @@ class Sources:
         for which in ("data", "reports") if self.source.reports else ("data",):
             path, before = self.source.path(which), len(self.tables)
             with open_folder(path) as folder, ExitStack() as archives:
-                is_one_file = path.is_file() and path.suffix.lower() != ".zip"
-                if not self._read_files(
-                    self._wanted(folders.unpacked(self._wanted(folder.files), archives)), is_one_file
-                ):
-                    raise UserError(
-                        f"{path} holds no known export, and no file that ends in {', '.join(folders.TABLES)}."
-                    )
+                files = self._wanted(folders.unpacked(self._wanted(folder.files), archives))
+                if not self._read_files(files, is_one_file=path.is_file() and path.suffix.lower() != ".zip"):
+                    raise UserError(f"{path} holds no known export, and no file of {', '.join(folders.TABLES)}.")
             if which == "reports":
                 self.tables[before:] = [replace(t, form=replace(t.form, kind="survey")) for t in self.tables[before:]]
         for role, column in self.source.columns.items():
@@ -59,12 +59,10 @@ class Sources:
         """A run's folder may lie inside the data, and its tables are results."""
         runs = {file.path.parent for file in files if file.path.name == "predictions.parquet"}
         runs |= {file.path.parent.parent for file in files if file.path.match("stages/cube*.nc")}
-        kept = []
-        for file in (
-            file for file in files if not any(folder.parts and folder in runs for folder in file.path.parents)
-        ):
-            names = (name for name in self.source.ignore if name.strip("./"))
-            if name := next((n for n in names if any(p.match(n) for p in (file.path, *file.path.parents[:-1]))), None):
+        kept, names = [], [name for name in self.source.ignore if name.strip("./")]
+        for file in (file for file in files if runs.isdisjoint(file.path.parents[:-1])):
+            paths = [file.path, *file.path.parents[:-1]]
+            if name := next((n for n in names if any(n == path.name or path.match(n) for path in paths)), None):
                 self.headings[name] = None
                 self.left_out.append(Entry(str(file), "", "left out", why="the file is in `ignore`"))
             else:
@@ -78,32 +76,24 @@ class Sources:
                 self.feeds += export.feeds(path, own, self.source, self.notes)
                 used |= {file.path for file in own}
         for file in progress([file for file in files if file.path not in used], label="Reading", unit="file"):
-            if file.suffix == ".json":
-                sheets = list(self._documents(file))
-            elif is_one_file or (file.suffix in folders.TABLES and file.size):
+            try:
                 sheets = self._sheets(file, is_one_file)
-            else:
-                sheets = []
+            except UserError as error:
+                hint = f" If the file is no part of the data, set {advice('ignore', [file.path.name])}."
+                raise UserError(f"{error}{'' if is_one_file else hint}") from error
             used |= {file.path} if sheets else set()
             for sheet in sheets:
                 self._add(sheet, file.path)
-        self.notes.add(
-            "dropped", "files", "empty, or neither tables nor an export that is recognised", len(files) - len(used)
-        )
+        self.notes.add("dropped", "files", "empty, or neither tables nor a known export", len(files) - len(used))
         return bool(used)
 
     def _sheets(self, file: File, is_one_file: bool) -> list[Sheet]:
-        source = self.source
-        expected = [*(name for role in ("participant", "date", "time", "variable", "value") for name in ROLES[role])]
-        expected += [*source.columns.values(), source.target or "", "startdate"]
-        try:
-            return list(read_sheets(file, source, self.notes, expected, sections=sections))
-        except UserError as error:
-            if is_one_file:
-                raise
-            raise UserError(
-                f"{error} If the file is no part of the data, set {advice('ignore', [file.path.name])}."
-            ) from error
+        if file.suffix == ".json":
+            return list(self._documents(file))
+        if not is_one_file and (file.suffix not in folders.TABLES or not file.size):
+            return []
+        expected = [*_USUAL_HEADINGS, *self.source.columns.values(), self.source.target or ""]
+        return list(read_sheets(file, self.source, self.notes, expected, sections=sections))
 
     def _documents(self, file: File) -> Iterator[Sheet]:
         if file.size > MAX_BYTES // 4:
@@ -144,17 +134,10 @@ class Sources:
 
     def _is_needed(self, form: Form) -> bool:
         source, sheet = self.source, form.sheet
-        named = [
-            *source.columns.values(),
-            *source.items,
-            *(source.sensors or []),
-            *(source.profile or []),
-            source.target or "",
-        ]
-        recognised = any(
-            form.signal(name) or (known_signal(name) and not form.why_left_out(name)) for name in sheet.cells
-        )
-        return recognised or any(name in sheet for name in [*named, "variable"] if name)
+        named = [*source.columns.values(), *source.items, *(source.sensors or []), *(source.profile or [])]
+        measures = (name for name in sheet.cells if not form.why_left_out(name))
+        recognised = any(form.signal(name) or known_signal(name) for name in measures)
+        return recognised or any(name and name in sheet for name in [*named, source.target, "variable"])
 
 
 def _plain_form(sheet: Sheet) -> Form:

@@ -2,6 +2,7 @@
 
 import pandas as pd
 
+from balmslab.data import wear
 from balmslab.data.channels import VOCABULARY
 from balmslab.data.raw import dates
 from balmslab.data.raw.sheets import Sheet
@@ -11,6 +12,7 @@ from balmslab.data.tables.roles import Decision
 from balmslab.errors import UserError
 
 _CODES = [9999, 999, -9, -99, -999, -9999]
+_FEWEST = 5  # values from which a wrong unit can be told
 
 
 def values_of(decision: Decision) -> pd.Series:
@@ -41,7 +43,19 @@ def values_of(decision: Decision) -> pd.Series:
     if unit == "%" and 0 < values.max() <= 1:
         notes.add("inferred", "unit", f"{measure.heading} is a fraction, and becomes a percentage")
         factor = 100
-    return values if factor == 1 else (values * factor).round(6)
+    values = values if factor == 1 else (values * factor).round(6)
+    # A step counter may run to any number.
+    if (
+        channel != "steps"
+        and values.count() >= _FEWEST
+        and (values > wear.possible(channel)[1]).sum() > values.count() / 2
+    ):
+        line = advice("columns", {channel.replace("minutes", "seconds") if unit == "min" else "NAME": measure.heading})
+        raise UserError(
+            f"{measure.heading} in {measure.label} would be {values.median():g} {unit} on a typical day. If it is in "
+            f"another unit, give it a name that says so, as in {line}."
+        )
+    return values
 
 
 def _minutes(sheet: Sheet, column: str) -> pd.Series:
