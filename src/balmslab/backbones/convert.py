@@ -1,4 +1,4 @@
-"""SmolLM2 from safetensors to an 8-bit GGUF file, without torch."""
+"""SmolLM2 and Granite from safetensors to a quantised GGUF file, without torch."""
 
 import json
 from pathlib import Path
@@ -11,17 +11,19 @@ from safetensors import safe_open
 from balmslab.files import replacing
 from balmslab.progress import progress
 
-_Q8 = gguf.GGMLQuantizationType.Q8_0
+_PRE_TOKENIZERS = {"llama": "smollm", "granite": "refact"}
 
 
-def to_gguf(folder: Path, target: Path) -> None:
-    """Convert the hub snapshot in ``folder``. The file appears only once it is whole."""
+def to_gguf(folder: Path, target: Path, quantisation: str) -> None:
+    """Convert the hub snapshot in ``folder`` to ``Q8_0`` or ``Q4_0``. The file appears only once it is whole."""
     config = json.loads((folder / "config.json").read_bytes())
     with replacing(target) as scratch:
-        writer = gguf.GGUFWriter(scratch, "llama")
+        writer = gguf.GGUFWriter(scratch, config["model_type"])
+        writer.add_file_type(gguf.LlamaFileType[f"MOSTLY_{quantisation}"])
         _add_shape(writer, config)
         _add_tokenizer(writer, folder, config)
-        _add_weights(writer, folder, config)
+        for shard in sorted(folder.glob("model*.safetensors")):
+            _add_weights(writer, shard, config, quantisation)
         writer.write_header_to_file()
         writer.write_kv_data_to_file()
         writer.write_tensors_to_file()
@@ -29,7 +31,6 @@ def to_gguf(folder: Path, target: Path) -> None:
 
 
 def _add_shape(writer: gguf.GGUFWriter, config: dict) -> None:
-    writer.add_file_type(gguf.LlamaFileType.MOSTLY_Q8_0)
     writer.add_vocab_size(config["vocab_size"])
     writer.add_context_length(config["max_position_embeddings"])
     writer.add_block_count(config["num_hidden_layers"])
@@ -40,15 +41,20 @@ def _add_shape(writer: gguf.GGUFWriter, config: dict) -> None:
     writer.add_rope_dimension_count(config["hidden_size"] // config["num_attention_heads"])
     writer.add_rope_freq_base(config["rope_theta"])
     writer.add_layer_norm_rms_eps(config["rms_norm_eps"])
+    if config["model_type"] == "granite":
+        writer.add_attention_scale(config["attention_multiplier"])
+        writer.add_embedding_scale(config["embedding_multiplier"])
+        writer.add_residual_scale(config["residual_multiplier"])
+        writer.add_logit_scale(config["logits_scaling"])
 
 
 def _add_tokenizer(writer: gguf.GGUFWriter, folder: Path, config: dict) -> None:
     tokenizer = json.loads((folder / "tokenizer.json").read_bytes())
-    vocabulary = tokenizer["model"]["vocab"]
+    special = {token["content"]: token["id"] for token in tokenizer["added_tokens"]}
+    vocabulary = tokenizer["model"]["vocab"] | special
     tokens = sorted(vocabulary, key=vocabulary.get)
-    special = {token["content"] for token in tokenizer["added_tokens"]}
     writer.add_tokenizer_model("gpt2")
-    writer.add_tokenizer_pre("smollm")
+    writer.add_tokenizer_pre(_PRE_TOKENIZERS[config["model_type"]])
     writer.add_token_list(tokens)
     writer.add_token_types([gguf.TokenType.CONTROL if token in special else gguf.TokenType.NORMAL for token in tokens])
     writer.add_token_merges([m if isinstance(m, str) else " ".join(m) for m in tokenizer["model"]["merges"]])
@@ -58,10 +64,10 @@ def _add_tokenizer(writer: gguf.GGUFWriter, folder: Path, config: dict) -> None:
     writer.add_chat_template(json.loads((folder / "tokenizer_config.json").read_bytes())["chat_template"])
 
 
-def _add_weights(writer: gguf.GGUFWriter, folder: Path, config: dict) -> None:
+def _add_weights(writer: gguf.GGUFWriter, shard: Path, config: dict, quantisation: str) -> None:
     names = gguf.get_tensor_name_map(gguf.MODEL_ARCH.LLAMA, config["num_hidden_layers"])
     heads = {"q_proj": config["num_attention_heads"], "k_proj": config["num_key_value_heads"]}
-    with safe_open(folder / "model.safetensors", framework="numpy") as weights:
+    with safe_open(shard, framework="numpy") as weights:
         for name in progress(weights.keys(), label="Converting to GGUF (once)", unit="tensor"):
             tensor = weights.get_tensor(name).astype(np.float32)
             if count := heads.get(name.split(".")[-2]):
@@ -71,4 +77,6 @@ def _add_weights(writer: gguf.GGUFWriter, folder: Path, config: dict) -> None:
             if tensor.ndim == 1:
                 writer.add_tensor(renamed, tensor)
             else:
-                writer.add_tensor(renamed, gguf.quantize(tensor, _Q8), raw_dtype=_Q8)
+                # The embeddings are also the output layer, which four bits would blur.
+                kind = gguf.GGMLQuantizationType["Q8_0" if "embed_tokens" in name else quantisation]
+                writer.add_tensor(renamed, gguf.quantize(tensor, kind), raw_dtype=kind)

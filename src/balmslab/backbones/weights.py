@@ -8,16 +8,21 @@ from pathlib import Path
 from balmslab.backbones import hub
 from balmslab.errors import UserError
 
-_CONVERTIBLE = re.compile(r"HuggingFaceTB/SmolLM2-[\d.]+[MB]-Instruct")
-_SMOLLM_FILES = ["config.json", "tokenizer.json", "tokenizer_config.json", "model.safetensors"]
+# Each file is named, so that a download that was cut short is not taken for a whole one.
+_CONVERTIBLE = {
+    r"HuggingFaceTB/SmolLM2-[\d.]+[MB]-Instruct": ("Q8_0", ["model.safetensors"]),
+    r"ibm-granite/granite-3\.3-2b-instruct": ("Q4_0", [f"model-0000{part}-of-00002.safetensors" for part in (1, 2)]),
+}
+_SOURCE_FILES = ["config.json", "tokenizer.json", "tokenizer_config.json"]
 _PREFERRED = ("q8_0", "q4_k_m")
 
 
 def locate(name: str) -> Path:
     """The file for a path, ``OWNER/REPO/FILE.gguf``, or ``OWNER/REPO``, downloading and converting it if need be."""
     parts = name.split("/")
-    if _CONVERTIBLE.fullmatch(name):
-        return _converted(name)
+    for pattern, (quantisation, weights) in _CONVERTIBLE.items():
+        if re.fullmatch(pattern, name):
+            return _converted(name, quantisation, weights)
     if (path := Path(name).expanduser()).is_file():
         return path
     if name.endswith(".gguf"):
@@ -36,14 +41,14 @@ def revision(name: str) -> str | None:
     return f"commit {folder.name}" if folder else None
 
 
-def _converted(repository: str) -> Path:
-    folder = hub.download(repository, _SMOLLM_FILES)
+def _converted(repository: str, quantisation: str, weights: list[str]) -> Path:
+    folder = hub.download(repository, [*_SOURCE_FILES, *weights])
     cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "balmslab"
-    target = cache / f"{repository.split('/')[1]}-{folder.name[:12]}-Q8_0.gguf"
+    target = cache / f"{repository.split('/')[1]}-{folder.name[:12]}-{quantisation}.gguf"
     if not target.exists():
         from balmslab.backbones.convert import to_gguf
 
-        to_gguf(folder, target)
+        to_gguf(folder, target, quantisation)
     return target
 
 
@@ -62,7 +67,7 @@ def _choose(repository: str, names: list[str]) -> str:
     files = sorted(name for name in names if name.endswith(".gguf") and "-of-" not in name and "mmproj" not in name)
     if not files:
         raise UserError(
-            f"{repository} has no single-file GGUF model, and balmslab converts only SmolLM2 Instruct. "
+            f"{repository} has no single-file GGUF model, and balmslab converts only SmolLM2 Instruct and Granite. "
             "Name a GGUF repository or file, or serve the model and give its api_base."
         )
     return next((file for kind in _PREFERRED for file in files if kind in file.lower()), files[0])

@@ -10,7 +10,7 @@ from balmslab.claims.grammar.parser import parse
 from balmslab.claims.typed import Statement
 from balmslab.claims.verify.statements import verify
 from balmslab.errors import UserError
-from balmslab.evidence import Window
+from balmslab.evidence import Window, unwrapped
 
 MAX_LENGTH = 50_000
 """The longest text that is checked, in characters."""
@@ -42,6 +42,7 @@ def check(text: str, window: Window | Mapping[str, Any], extractor: Extractor = 
         raise UserError(f"The text has {len(text):,} characters, and the limit is {MAX_LENGTH:,}. Check it in parts.")
     if not isinstance(window, Window):
         window = Window.from_record(window)
+    window = Window(window.dates, tuple(map(unwrapped, window.channels)))
     return verify(extractor(text, window), window)
 
 

@@ -17,9 +17,10 @@ FAULTS: tuple[Fault, ...] = get_args(Fault)
 class Finding:
     """The verdict on ``text[start:end]``.
 
-    ``days`` are those that the text refers to, counted from 1. ``stated`` and ``true`` share a unit: the channel's,
+    ``days`` are those that decided the verdict, counted from 1. ``stated`` and ``true`` share a unit: the channel's,
     or that of the count, percentage or ratio claimed. For ``wrong_day``, ``days_off`` is the distance to the nearest
-    day that would have been right. What could not be read has no ``dimension``.
+    day that would have been right. What could not be read has no ``dimension``. A finding is not ``counted`` in a
+    fault rate if it repeats an earlier one, or is a further item of a recited list.
     """
 
     start: int
@@ -32,6 +33,7 @@ class Finding:
     stated: float | None = None
     true: float | None = None
     days_off: int | None = None
+    counted: bool = True
 
     @property
     def is_fault(self) -> bool:

@@ -12,6 +12,7 @@ from balmslab.claims.amounts import Amount
 Days = tuple[int, ...]
 Dimension = Literal["C1", "C2", "C3", "C4", "C5", "C6"]
 Statistic = Literal["reading", "mean", "total", "median", "mode", "spread", "width", "slope"]
+Summary = Literal["mean", "total", "median"]
 Quantifier = Literal["all", "none", "most", "some", "few", "count", "run"]
 
 
@@ -32,11 +33,43 @@ class Value(Claim):
 
 
 @dataclass(frozen=True)
-class Range(Claim):
-    """The values lie from ``low`` to ``high``. If ``tight``, these are also the lowest and the highest."""
+class Attainable(Claim):
+    """Some of the days could have this mean: it lies within their range or, if ``typical``, their middle half."""
 
-    low: Amount
-    high: Amount
+    amount: Amount
+    typical: bool = False
+
+
+@dataclass(frozen=True)
+class Readings(Claim):
+    """A recited list. It is the days' readings in order if ``complete``, and otherwise some of them."""
+
+    amounts: tuple[Amount, ...]
+    complete: bool = True
+
+
+@dataclass(frozen=True)
+class Intraday(Claim):
+    """On one of the days, the total by a ``time`` in minutes after midnight, or the value at it."""
+
+    amount: Amount
+    time: float
+    cumulative: bool
+
+
+@dataclass(frozen=True)
+class Length(Claim):
+    """The mean length of the events, such as naps, that the channel ``counts`` counts."""
+
+    amount: Amount
+    counts: str
+
+
+@dataclass(frozen=True)
+class Range(Claim):
+    """The lowest and highest values are the ends of ``amount``. Unless it is ``tight``, a round end is only a bound."""
+
+    amount: Amount
     tight: bool = True
 
 
@@ -79,15 +112,23 @@ class Change(Claim):
     """How the days compare with those ``before``. The ``size`` is in the channel's unit, a percentage or a ratio.
 
     ``ends`` are the two levels, where the text gave them: a size may be worked out from these rounded figures.
+    With no days, it is only these that are compared. ``statistics`` summarise the days before and the days.
     ``emphasis`` is 1 for "sharply" and -1 for "slightly".
     """
 
     before: Days
     direction: int | None
     size: Amount | None = None
-    statistic: Literal["mean", "total"] = "mean"
+    statistics: tuple[Summary, Summary] = ("mean", "mean")
     ends: tuple[Amount, Amount] | None = None
     emphasis: int = 0
+
+
+@dataclass(frozen=True)
+class Level(Claim):
+    """The days are high (1) or low (-1) for this person."""
+
+    direction: int
 
 
 @dataclass(frozen=True)
@@ -112,15 +153,16 @@ class Jump(Claim):
 
 @dataclass(frozen=True)
 class Gap(Claim):
-    """How many of the days are missing. An empty ``channel`` means every channel."""
+    """How many of the days are missing, or else ``recorded``. An empty ``channel`` means every channel."""
 
     quantifier: Quantifier
     number: Amount | None = None
+    recorded: bool = False
 
 
 @dataclass(frozen=True)
 class Link(Claim):
-    """``other`` moves with (1) or against (-1) the channel, ``delay`` days later, perhaps with a stated correlation."""
+    """``other`` moves with (1), against (-1) or apart from (0) the channel, ``delay`` days later. ``amount`` is r."""
 
     other: str
     direction: int | None
@@ -138,13 +180,15 @@ class Wording(Claim):
 
 @dataclass(frozen=True)
 class Statement:
-    """A stretch of text, and the claims that it could be making, the likeliest first.
+    """A stretch of text, and the claims that it makes.
 
-    It is supported if any of its ``meanings`` holds, and faulty if all of them fail. A fault is withheld, as
-    unverifiable, if the statement is not ``sure`` or if one of its far-fetched meanings, the ``alternatives``, holds.
-    An ``implied`` statement is reported only when it fails. With no meanings, the text could not be read.
+    Its ``meanings`` are what its words say: one claim, or a few where the words leave a choice, as between a week's
+    mean and its total. It is confirmed if one holds. It is refuted if all fail, it is ``sure``, and none of its
+    ``alternatives`` holds: those are what it might mean on days or a channel that it does not name, so they can
+    withhold a verdict and never give one. With no meanings it is unread, for the ``reason`` given.
 
-    Most statements hold, so the grammar makes alternatives only on demand: draw them before the next statement.
+    ``rests_on`` holds the starts of statements whose figures this one compares; their faults are not reported again.
+    An ``implied`` statement is reported only when it fails.
     """
 
     start: int
@@ -154,3 +198,5 @@ class Statement:
     sure: bool = True
     implied: bool = False
     dimension: Dimension | None = None
+    rests_on: tuple[int, ...] = ()
+    reason: str = "could not be read as a claim about the window"

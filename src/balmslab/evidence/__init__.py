@@ -4,6 +4,7 @@ Days are numbered from 1, the oldest. Missing days are skipped, and what cannot 
 """
 # ruff: noqa: F401 (the imports are the package's interface)
 
+from balmslab.evidence.clock import CLOCK, mean_time, nearest_turn, unwrapped
 from balmslab.evidence.dynamics import (
     Change,
     Lag,
@@ -17,15 +18,19 @@ from balmslab.evidence.dynamics import (
     shift,
     trend,
 )
+from balmslab.evidence.intraday import total_by, value_at
 from balmslab.evidence.summaries import (
     Extreme,
     days_where,
     gaps,
     longest,
     mean,
+    mean_length,
     median,
     missing_days,
+    modes,
     peak,
+    quartiles,
     readings,
     runs,
     standard_deviation,
@@ -33,5 +38,6 @@ from balmslab.evidence.summaries import (
     total,
     trough,
     value_on,
+    width,
 )
 from balmslab.evidence.window import Days, Series, Window

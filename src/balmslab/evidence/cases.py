@@ -8,8 +8,9 @@ from balmslab.evidence.window import Series, Window
 
 def window_of(case: Case) -> Window:
     """The case's recorded channels, and as further channels the self-reports that its track shows."""
+    slots = {name: days[-case.lookback :] for name, days in case.slots.items()}
     series = [
-        Series(name, case.channels[name].long_name, case.channels[name].units, values)
+        Series(name, case.channels[name].long_name, case.channels[name].units, values, slots=slots.get(name))
         for name, values in case.recorded().items()
     ]
     reports = {case.target: case.reported} | {

@@ -49,6 +49,33 @@ def median(series: Series, days: Days | None = None) -> float | None:
     return statistics.median(values) if values else None
 
 
+def modes(series: Series, days: Days | None = None) -> list[float]:
+    """The commonest value, or all that tie for it. Empty with no readings."""
+    return statistics.multimode(readings(series, days).values())
+
+
+def quartiles(series: Series, days: Days | None = None) -> tuple[float, float] | None:
+    """The first and third quartile, which need two readings."""
+    values = readings(series, days).values()
+    if len(values) < 2:
+        return None
+    first, _, third = statistics.quantiles(values, method="inclusive")
+    return first, third
+
+
+def width(series: Series, days: Days | None = None) -> float | None:
+    """The highest reading less the lowest. None with no readings."""
+    values = readings(series, days).values()
+    return max(values) - min(values) if values else None
+
+
+def mean_length(lengths: Series, counts: Series, days: Days | None = None) -> float | None:
+    """The mean length of an event such as a nap, from each day's total length and count. None if there was none."""
+    both = tuple(readings(lengths, days).keys() & readings(counts, days).keys())
+    events = total(counts, both)
+    return (total(lengths, both) or 0) / events if events else None
+
+
 def standard_deviation(series: Series, days: Days | None = None) -> float | None:
     """The sample standard deviation, which needs two readings."""
     values = readings(series, days).values()

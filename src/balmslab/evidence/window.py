@@ -24,20 +24,35 @@ _LARGEST = 1e100  # squares and sums of such values are still finite
 
 @dataclass(frozen=True, eq=False, init=False)
 class Series:
-    """One channel's daily values, oldest first, with NaN for a missing day. Only a self-report has a ``scale``."""
+    """One channel's daily values, oldest first, with NaN for a missing day.
+
+    Only a self-report has a ``scale``. ``slots``, if there are any, are days by equal parts of a day from midnight.
+    """
 
     name: str
     label: str
     unit: str
     values: NDArray[np.float64]
     scale: Scale | None
+    slots: NDArray[np.float64] | None
 
-    def __init__(self, name: str, label: str, unit: str, values: ArrayLike, scale: Scale | None = None) -> None:
+    def __init__(
+        self,
+        name: str,
+        label: str,
+        unit: str,
+        values: ArrayLike,
+        scale: Scale | None = None,
+        slots: ArrayLike | None = None,
+    ) -> None:
         array = np.array(values, dtype=float)
         if array.ndim != 1 or (np.abs(array) > _LARGEST).any():
             raise UserError(f"Channel {name!r} needs one finite number or gap a day.")
         array.flags.writeable = False
-        vars(self).update(name=name, label=label, unit=unit, values=array, scale=scale)
+        parts = None if slots is None else np.array(slots, dtype=float)
+        if parts is not None and (parts.ndim != 2 or len(parts) != len(array) or not parts.size):
+            raise UserError(f"The slots of channel {name!r} need one list of numbers a day.")
+        vars(self).update(name=name, label=label, unit=unit, values=array, scale=scale, slots=parts)
 
     def __len__(self) -> int:
         return len(self.values)
@@ -106,7 +121,7 @@ class Window:
 
     @classmethod
     def from_record(cls, record: Mapping[str, Any]) -> Self:
-        """Read ``{"dates": [...], "channels": [{"name", "label", "unit", "values", "scale"}]}``.
+        """Read ``{"dates": [...], "channels": [{"name", "label", "unit", "values", "scale", "slots"}]}``.
 
         Dates are ISO strings and ``None`` is a missing day. A label or unit left out comes from the channel
         vocabulary. Other keys are ignored.
@@ -149,7 +164,16 @@ def _series(entry: Any) -> Series:
     if not (isinstance(label, str) and isinstance(unit, str)):
         raise UserError(f"The label and unit of channel {name!r} must be text.")
     values = [_value(value, name) for value in _list(entry, "values", f"Channel {name!r}")]
-    return Series(name, label, unit, values, _scale(entry.get("scale"), name))
+    return Series(name, label, unit, values, _scale(entry.get("scale"), name), _slots(entry, name))
+
+
+def _slots(entry: Mapping[str, Any], name: str) -> list[list[float]] | None:
+    if entry.get("slots") is None:
+        return None
+    days = _list(entry, "slots", f"Channel {name!r}")
+    if not all(isinstance(day, list | tuple) and len(day) == len(days[0]) for day in days):
+        raise UserError(f"The slots of channel {name!r} need one list a day, all of one length.")
+    return [[_value(value, name) for value in day] for day in days]
 
 
 def _value(value: Any, name: str) -> float:
@@ -172,6 +196,14 @@ def _scale(entry: Any, name: str) -> Scale | None:
 
 
 def _entry(series: Series) -> dict[str, Any]:
-    values = [None if math.isnan(v) else int(v) if v.is_integer() else v for v in series.values.tolist()]
-    entry = {"name": series.name, "label": series.label, "unit": series.unit, "values": values}
-    return entry if series.scale is None else entry | {"scale": series.scale.model_dump(exclude_defaults=True)}
+    entry: dict[str, Any] = {"name": series.name, "label": series.label, "unit": series.unit}
+    entry["values"] = _plain(series.values)
+    if series.scale is not None:
+        entry["scale"] = series.scale.model_dump(exclude_defaults=True)
+    if series.slots is not None:
+        entry["slots"] = [_plain(day) for day in series.slots]
+    return entry
+
+
+def _plain(values: NDArray[np.float64]) -> list[float | None]:
+    return [None if math.isnan(value) else int(value) if value.is_integer() else value for value in values.tolist()]

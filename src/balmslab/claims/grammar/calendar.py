@@ -1,6 +1,7 @@
 """From the words of a time to the days of a window: one method for each rule in ``words/times.toml``."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from datetime import date
 
 from balmslab import evidence
@@ -48,12 +49,14 @@ class Calendar:
         self.days = tuple(window.days) if days is None else days
 
     def today(self, words: Words) -> When:
+        if _says(words, ("recent", "latest")):  # "the most recent day" of a channel whose today is not yet in
+            return replace(when(self.days[-1:], kind="vague"), readings=1)
         return when(self.days[-1:])
 
     def latest(self, words: Words) -> When:
-        recorded = (tuple(evidence.readings(series))[-1:] for series in self.window.channels)
-        lately = (self.days[-3:], self.days[-7:]) if _says(words, ("now", "currently")) else ()
-        return when(self.days[-1:], *recorded, *lately, kind="vague")
+        if _says(words, ("now", "currently", "current", "present")):
+            return replace(when(self.days[-1:], self.days[-3:], self.days[-7:], kind="vague"), readings=1)
+        return replace(when(self.days[-1:]), readings=1)
 
     def yesterday(self, words: Words) -> When:
         return when(self.days[-2:-1])
@@ -115,8 +118,8 @@ class Calendar:
 
     def last_week(self, words: Words) -> When:
         if words[0].text == "last" and len(self.days) > 7:  # "the last week" is definite, and "last week" is not
-            return when(self.days[-7:], self.days[-14:-7])
-        return when(self.days[-7:], kind="whole" if len(self.days) <= 7 else "exact")
+            return replace(when(self.days[-7:], self.days[-14:-7]), trailing=True)
+        return replace(when(self.days[-7:], kind="whole" if len(self.days) <= 7 else "exact"), trailing=True)
 
     def week_to_week(self, words: Words) -> When:
         if len(self.days) > 14:
@@ -125,7 +128,7 @@ class Calendar:
         return When((self.days,), ends=ends) if len(self.days) > 7 else When()
 
     def week_before(self, words: Words) -> When:
-        return when(self.days[-14:-7])
+        return replace(when(self.days[-14:-7]), trailing=True)
 
     def half(self, words: Words) -> When:
         cuts = (len(self.days) // 2, (len(self.days) + 1) // 2)
@@ -134,15 +137,15 @@ class Calendar:
 
     def first_days(self, words: Words) -> When:
         counts = self._counts(words[1:])
-        return when(*(self.days[:count] for count in counts), kind="exact" if len(counts) == 1 else "vague")
+        time = when(*(self.days[:count] for count in counts), kind="exact" if len(counts) == 1 else "vague")
+        return replace(time, readings=-counts[0]) if _says(words, _READINGS) else time
 
     def last_days(self, words: Words) -> When:
         counts = self._counts(words)
-        options = [self.days[-count:] for count in counts if count]
-        if (words[-1].kind == "#" or words[-1].text in _LAST or _says(words, _READINGS)) and counts[0]:
-            options = [*(tuple(evidence.readings(series))[-counts[0] :] for series in self.window.channels), *options]
-            options.sort(key=lambda days: days != self.days[-counts[0] :])
-        return when(*options, kind="vague" if len(counts) > 1 else "whole" if counts[0] >= len(self.days) else "exact")
+        kind = "vague" if len(counts) > 1 else "whole" if counts[0] >= len(self.days) else "exact"
+        time = when(*(self.days[-count:] for count in counts if count), kind=kind)
+        of_readings = words[-1].kind == "#" or words[-1].text in _LAST or _says(words, _READINGS)
+        return replace(time, readings=counts[0] if of_readings else 0, trailing=True)
 
     def whole(self, words: Words) -> When:
         length = _length(words, len(self.days))
@@ -166,10 +169,10 @@ class Calendar:
         return when(*(self.days[:count] for count in self._edge(words)), kind="vague")
 
     def end(self, words: Words) -> When:
-        return when(*(self.days[-count:] for count in self._edge(words)), kind="vague")
+        return replace(when(*(self.days[-count:] for count in self._edge(words)), kind="vague"), trailing=True)
 
     def recently(self, words: Words) -> When:
-        return when(*(self.days[-count:] for count in (3, 2, 4, 5, 7, 1)), kind="vague")
+        return replace(when(*(self.days[-count:] for count in (3, 2, 4, 5, 7, 1)), kind="vague"), trailing=True)
 
     def middle(self, words: Words) -> When:
         size = len(self.days)
@@ -198,6 +201,8 @@ class Calendar:
         return When()
 
     def relative(self, rule: str, words: Words) -> When:
+        if _says(words, _READINGS) and rule in ("earlier_day", "earlier_days"):  # "the previous report"
+            return When(relative="earlier_readings", count=_length(words))
         single = rule.endswith("_day") or _says(words, ("day", "night", "morning", "date"))
         return When(relative=rule, count=_length(words, 1 if single else 0))
 

@@ -108,6 +108,9 @@ def _listed_numbers(phrases: list[Phrase], index: int) -> int | None:
         return None
     first, second, following = phrases[index], phrases[position], near(phrases, position, 1)
     chained = following.has("to") and near(phrases, position + 1, 1).has("number")
+    if phrases[position - 1].text == "," and {first.amounts[0].unit, second.amounts[0].unit} == _DURATIONS:
+        if not first.amounts[1:] and following.text not in (",", "and"):  # "436 min, ~7.3 h"
+            return None
     if phrases[position - 1].has("to") and not (chained or first.has("chain")):
         return None
     if second.has("signed", "more", "less") or following.has("more", "less", "up", "down"):
@@ -142,6 +145,8 @@ def _are_of_a_kind(first: Phrase, second: Phrase, earlier: list[Phrase]) -> bool
     channels = sum(phrase.has("channel") for phrase in earlier)
     if channels > 1 and not (first.subjects or second.subjects or any(phrase.amounts for phrase in earlier)):
         return True
+    if one.unit and not other.unit and second.subjects:
+        return False
     if one.unit and other.unit:
         return one.unit == other.unit or {one.unit, other.unit} == _DURATIONS
     return max(one.value, other.value) <= 12 * max(min(one.value, other.value), 2)
@@ -150,14 +155,27 @@ def _are_of_a_kind(first: Phrase, second: Phrase, earlier: list[Phrase]) -> bool
 def _ranged(phrases: list[Phrase], index: int) -> int | None:
     """Reads "10 to 14 devices" as a range, if nothing around it speaks of a move."""
     first, second = phrases[index], near(phrases, index + 1, 1)
-    if near(phrases, index, 1).text != "to" or not second.has("number") or len(first.amounts + second.amounts) > 2:
+    joint = near(phrases, index, 1).text
+    if joint not in ("to", "or") or not second.has("number") or len(first.amounts + second.amounts) > 2:
         return None
     low, high = first.amounts[0], second.amounts[0]
+    if not (low.is_point and high.is_point):
+        return None
+    opener = near(phrases, index, -1)
+    ranges = any(each.has("range") for each in phrases[max(index - 4, 0) : index])
+    if (joint == "or" and high.value - low.value == 1) or (joint == "to" and ranges and not near(phrases, index + 2, 1, ("plain",)).when):
+        if opener.has("from"):
+            opener.become("plain")
+        first.amounts, first.subjects = (span(low, high),), first.subjects or second.subjects
+        first.tags |= {"either"} if joint == "or" else set()
+        return index + 2
+    if joint == "or":
+        return None
     around = phrases[:index] + phrases[index + 3 : index + 5]
-    is_size = near(phrases, index, -1).text in ("of", "by")
+    is_size = opener.text in ("of", "by")
     if not is_size and any(phrase.has("from", "change", *MOVES) for phrase in around):
         return None
-    if not (low.is_point and high.is_point and low.value < high.value):
+    if low.value >= high.value:
         return None
     first.amounts, first.subjects = (span(low, high),), first.subjects or second.subjects
     return index + 2

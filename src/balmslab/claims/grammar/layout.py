@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
-from balmslab.claims.grammar.phrase import Phrase, Phrases, When
+from balmslab.claims.grammar.phrase import Phrase, Phrases, Subject, When
 from balmslab.claims.grammar.phrases import Phraser
 from balmslab.claims.grammar.quantities import UNITS
 from balmslab.claims.grammar.sentences import Line, lines, sentences
@@ -22,19 +22,24 @@ _COLON = Phrase(0, 0, ":", frozenset(["pause"]))
 
 @dataclass(slots=True)
 class Sentence:
-    """A sentence or a table's cell. One that is too long to read has no phrases."""
+    """A sentence or a table's cell. One that is too long to read has no phrases.
+
+    ``heading`` is the time that stands over it. One that opens a line under a heading has that ``topic``.
+    """
 
     start: int
     end: int
     phrases: list[Phrase]
     heading: When | None = None
     sure: bool = True
+    topic: tuple[Subject, ...] | None = None
 
 
 def read(text: str, phraser: Phraser) -> Iterator[Sentence]:
     """The sentences and cells of a text, in order, less its questions."""
     found = list(lines(text))
     heading: When | None = None
+    topic: tuple[Subject, ...] = ()
     columns: list[list[Token]] = []
     cells = 0
     for line, following in zip(found, [*found[1:], None], strict=False):
@@ -60,7 +65,9 @@ def read(text: str, phraser: Phraser) -> Iterator[Sentence]:
                 is_title = start == line.start and not line.is_item and text[end - 1] not in ".!"
                 is_heading = end == line.end and (is_title or tokens[-1].text == ":")
                 above, heading = (None, _time_of_heading(phrases)) if is_heading else (heading, heading)
-                yield Sentence(start, end, phrases, above)
+                yield Sentence(start, end, phrases, above, topic=topic if topic and start == line.start else None)
+                if is_heading:
+                    topic = tuple(subject for phrase in phrases for subject in phrase.subjects)
 
 
 def _is_rule(text: str, line: Line) -> bool:

@@ -16,8 +16,9 @@ from balmslab.evidence import Window
 Words = tuple[str, ...]
 
 _KNOWN, _REPORTS = CHANNEL_WORDS["channels"], CHANNEL_WORDS["reports"]
-_GENERIC, _OTHER_MEASURE, _NUMERIC, _NEGATIONS, _DEGREES = (
-    frozenset(CHANNEL_WORDS[key].split()) for key in ("generic", "other_measure", "numeric", "negations", "degrees")
+_GENERIC, _MEASURES, _OTHER_MEASURE, _NUMERIC, _NEGATIONS, _DEGREES = (
+    frozenset(CHANNEL_WORDS[key].split())
+    for key in ("generic", "measures", "other_measure", "numeric", "negations", "degrees")
 )
 _CUE_WORDS = frozenset(words[0] for entries in CUES.values() for words in expand(entries) if len(words) == 1)
 _ENDINGS = ("ations", "ation", "ated", "ating", "ate", "ings", "ing", "ed", "es", "s", "e")
@@ -28,6 +29,9 @@ def _vocabulary() -> dict[Words, Subject]:
     for table in ("families", "loose"):
         for entries, names in CHANNEL_WORDS[table].items():
             found |= dict.fromkeys(expand(entries), Subject(tuple(names.split()), loose=table == "loose"))
+    for entries, names in CHANNEL_WORDS["vague"].items():
+        found |= dict.fromkeys(expand(entries), Subject(tuple(names.split()), vague=True))
+    found |= dict.fromkeys(expand(CHANNEL_WORDS["unrecorded"]), Subject(()))
     for name, entry in _REPORTS.items():
         found |= dict.fromkeys(expand(entry["words"]), Subject((name,), report=True))
     return {_words(name): Subject((name,)) for name in CHANNELS} | found
@@ -53,7 +57,8 @@ class Mentions:
 
     def __init__(self, channels: tuple[_Own, ...]) -> None:
         self._present = {own.name for own in channels}
-        self._aliases: dict[str, str] = {}
+        self._channels = channels
+        self._aliases: dict[str, list[str]] = {}
         self._better: dict[str, int] = {}
         self._signs: dict[str, int] = {}
         phrases: dict[Words, Subject] = {}
@@ -70,9 +75,10 @@ class Mentions:
         for own in channels:
             for words in (_words(own.name), _words(own.label)):
                 if own in custom or words not in _VOCABULARY:
-                    phrases[words] = self._subject(own)
+                    phrases[words] = self._with_kin(own)
         self._own = Trie((words, subject) for words, subject in phrases.items() if words)
         self.openers = self._own.openers
+        self.sleep = self.localise(Subject(("sleep_minutes",)))
         units = [(_words(own.unit), unit_name(own.unit)) for own in custom]
         self.units = Trie(
             (form, unit)
@@ -93,6 +99,8 @@ class Mentions:
         if not own:
             return None
         end, subject = own
+        if at(tokens, end).text in _MEASURES and subject.names and not subject.report:  # "deep sleep duration"
+            end += 1
         following = at(tokens, end).text
         if following in _OTHER_MEASURE:
             is_heading = at(tokens, end + 1).text == ":"
@@ -103,9 +111,27 @@ class Mentions:
 
     def localise(self, subject: Subject) -> Subject:
         """A subject of the vocabulary, under the names that this window uses."""
-        names = tuple(self._aliases.get(name, name) for name in subject.names)
-        rated = names[0] in self._signs
-        return Subject(names, subject.loose, subject.report or rated, self._signs.get(names[0], 1))
+        if not subject.names:
+            return subject
+        names = tuple(own for name in subject.names for own in self._aliases.get(name, [name]))
+        return replace(subject, names=names, report=subject.report or names[0] in self._signs, sign=self._signs.get(names[0], 1))
+
+    def counter(self, name: str) -> str | None:
+        """The channel that counts the events whose daily length this one holds, as with naps."""
+        units = {own.name: unit_name(own.unit) for own in self._channels}
+        kin = (own for names in self._aliases.values() if name in names for own in names)
+        return next((own for own in kin if not units[own]), None) if units.get(name) in ("min", "h") else None
+
+    def is_rare(self, name: str, window: Window) -> bool:
+        """Whether a channel counts something that most days do not have, so that a bare figure is its total."""
+        values = window[name].recorded.values() if name in self._present else ()
+        return self.adds(name) and 2 * sum(not value for value in values) > len(values)
+
+    def has_kin(self, subject: Subject) -> bool:
+        """Whether a channel that the window lacks shares a main word with one of the user's own."""
+        stems = {_stem(word) for word in _words(subject.names[0]) if word not in _GENERIC | {"sleep"}}
+        own = (_words(each.name) + _words(each.label) for each in self._channels if each.name not in CHANNELS)
+        return any(_stem(word) in stems for words in own for word in words)
 
     def better(self, name: str) -> int:
         """1 if higher numbers are healthier, -1 if lower ones are, and 0 if that is not known."""
@@ -118,18 +144,24 @@ class Mentions:
     def _subject(self, own: _Own) -> Subject:
         return Subject((own.name,), report=own.name in self._signs, sign=self._signs.get(own.name, 1))
 
+    def _with_kin(self, own: _Own) -> Subject:
+        """Under its own name, and then those that stand for the same thing in another unit."""
+        kin = [name for names in self._aliases.values() if own.name in names for name in names if name != own.name]
+        return replace(self._subject(own), names=(own.name, *kin))
+
     def _adopt(self, own: _Own) -> None:
         """Let a channel of the user's stand for the known one that its name or label gives, with all its synonyms."""
         known = ""
         for words in (_words(own.label), _words(own.name)):
             subject = _VOCABULARY.get(words) or _VOCABULARY.get(tuple(word for word in words if word not in _GENERIC))
-            if not known and subject and not subject.loose and (subject.report or not own.scale):
+            if not known and subject and subject.names and not (subject.loose or subject.vague) and (subject.report or not own.scale):
                 known = subject.names[0]
         if not (known or own.scale):
             parts = filter(None, (_VOCABULARY.get((word,)) for word in _words(own.label) + _words(own.name)))
-            known = next((part.names[0] for part in parts if part.names[0] not in CHANNELS and not part.report), "")
-        if known and (known == own.name or known not in self._present):
-            self._aliases.setdefault(known, own.name)
+            absent = (part for part in parts if part.names and part.names[0] not in CHANNELS)
+            known = next((part.names[0] for part in absent if not part.report), "")
+        if known and (known not in self._present or known not in CHANNELS):
+            self._aliases.setdefault(known, []).append(own.name)
             self._better[own.name] = _KNOWN.get(known, {}).get("better", 0)
         if own.scale or known in _REPORTS:
             report = _REPORTS.get(known, {})
@@ -152,7 +184,7 @@ class Mentions:
         """The words for each end of a self-report's scale."""
         if not own.scale:
             return {}
-        aliased = (entry for name, entry in _REPORTS.items() if self._aliases.get(name) == own.name)
+        aliased = (entry for name, entry in _REPORTS.items() if own.name in self._aliases.get(name, ()))
         report: dict[str, Any] = next(aliased, {})
         signs = dict.fromkeys(report.get("much", "").split(), self._signs[own.name])
         signs |= dict.fromkeys(report.get("little", "").split(), -self._signs[own.name])

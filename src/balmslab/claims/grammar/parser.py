@@ -1,71 +1,100 @@
-"""Runs the steps of the grammar over a text, and hands each clause to the reader for its kind of claim."""
+"""Runs the steps of the grammar over a text, and hands each part to the readers. What they leave is unread."""
 
 from collections.abc import Iterator
 from dataclasses import replace
 
 from balmslab.claims.amounts import Amount
-from balmslab.claims.grammar import layout
-from balmslab.claims.grammar.clauses import Clause, clauses
-from balmslab.claims.grammar.context import Context
-from balmslab.claims.grammar.frames import frames
+from balmslab.claims.grammar import layout, scopes, senses, stance, subjects
+from balmslab.claims.grammar.context import Context, Said
 from balmslab.claims.grammar.groups import group
 from balmslab.claims.grammar.mentions import Mentions
+from balmslab.claims.grammar.parts import Part, Stance, split
+from balmslab.claims.grammar.phrase import COMPARISONS, EXTREMES, MOVES, When
 from balmslab.claims.grammar.phrases import Phraser
-from balmslab.claims.grammar.readers import dispatch, gaps, links, qualities
-from balmslab.claims.grammar.senses import settle
-from balmslab.claims.grammar.stance import Stance, stances
+from balmslab.claims.grammar.readers import counts, directions, extremes, figures, gaps, links, qualities
 from balmslab.claims.grammar.tokens import tokenize
-from balmslab.claims.grammar.trust import is_restricted
 from balmslab.claims.typed import Statement
 from balmslab.evidence import Window
+
+_READERS = (gaps.read, counts.read, extremes.read, figures.read, directions.read, qualities.read)
 
 
 def parse(text: str, window: Window) -> Iterator[Statement]:
     """What a text states about a window, in order. A question states nothing."""
     context = Context(window, Mentions.of(window))
     for sentence in layout.read(text, Phraser(window, context.mentions)):
-        if phrases := sentence.phrases:
-            group(phrases)
-            settle(phrases, context)
-            context.start_sentence(phrases, sentence.heading)
-            context.restricted = is_restricted(phrases)
-            for statement in _sentence(clauses(phrases), context):
-                if statement.start < statement.end:  # a table's labels have no span in its cells
-                    yield statement if sentence.sure else replace(statement, sure=False)
-        else:
-            yield Statement(sentence.start, sentence.end, ())
-
-
-def _sentence(found: list[Clause], context: Context) -> Iterator[Statement]:
-    if links.is_association(found):
-        yield links.association(found, context)
-        return
-    exceptions = (time for clause in found if clause.link.has("except") for time in clause.whens)
-    context.excepted = next((time for time in exceptions if time.options), None)
-    neighbours = zip([None, *found], found, [*found[1:], None], strict=False)
-    for (previous, clause, following), stance in zip(neighbours, stances(found, context), strict=True):
-        if previous:
-            yield from qualities.gloss(clause, previous, context)
-        if stance is Stance.ASIDE:
-            if not previous and clause.subjects and not clause.subjects[0].report:
-                context.subjects = clause.subjects  # "Sleep may matter here, since it fell to ..."
-            if day := next((time for time in clause.whens if time.is_definite and len(time.days) == 1), None):
-                context.time, context.time_is_near = day, True  # "The turn may have been day 7, when ..."
+        if not sentence.phrases:
+            yield Statement(sentence.start, sentence.end, (), reason="the sentence is too long to read")
             continue
-        framed = frames(clause, following, context, factual=stance is Stance.FACT)
-        if stance is Stance.SCORE:
-            yield from (statement for frame in framed for statement in qualities.wording(frame))
-        elif links.is_link(clause):
-            yield links.link(clause, context)
-        elif gaps.is_about_gaps(clause):
-            yield from gaps.gaps(clause, context, sure=stance is Stance.FACT)
-        else:
-            yield from dispatch.read(framed)
+        if sentence.topic is not None:
+            context.said = context.said._replace(subjects=sentence.topic)
+        context.heading = sentence.heading
+        for statement in _sentence(sentence, context):
+            if statement.start < statement.end:  # a table's labels have no span in its cells
+                yield statement if sentence.sure else replace(statement, sure=False)
+
+
+def _sentence(sentence: layout.Sentence, context: Context) -> Iterator[Statement]:
+    group(sentence.phrases)
+    senses.settle(sentence.phrases, context)
+    context.restricted = scopes.is_restricted(sentence.phrases)
+    context.parts = parts = split(sentence.phrases)
+    for part in parts:
+        scopes.resolve(part, context)
+    stance.settle(parts)
+    for part in parts:
+        subjects.bind(part, context)
+        scopes.bind(part, context)
+    yield from links.read(parts, context)
+    scores = [part for part in parts if stance.is_score(part, context)]
+    for part in scores:
+        part.taken.update(part.phrases)
+        yield from qualities.wording(part, context)
+    reports = [part for part in parts if part.stance is not Stance.ASIDE and part not in scores]
+    yield from (statement for reader in _READERS for part in reports for statement in reader(part, context))
+    yield from (statement for part in parts for statement in _unread(part, context))
+    context.said = _said(parts, context.said)
+
+
+def _unread(part: Part, context: Context) -> Iterator[Statement]:
+    """One statement for a part that has a figure, a day or a channel's direction that no reader took."""
+    left = [phrase for phrase in part.phrases if phrase not in part.taken]
+    aside = part.stance is Stance.ASIDE
+    figure = any(phrase.has("number", "tally", "foreign", "hour") for phrase in left)
+    day = any(phrase.when and (phrase.when.is_day or phrase.when.ends or not phrase.when.options) for phrase in left)
+    lent = any(time in other.scope.times for time in part.whens for other in context.parts if other.taken)
+    direction = any(phrase.has("flat", *MOVES, *COMPARISONS, *EXTREMES) for phrase in left)
+    if figure or (not aside and ((day and not lent) or (direction and part.subjects and not part.doubtful))):
+        yield Statement(*part.span, (), reason=_why(part))
+
+
+def _why(part: Part) -> str:
+    if part.stance is Stance.ASIDE:
+        return "reads as advice, general knowledge or a guess, and not as a report of the window"
+    if not all(time.options for time in part.whens):
+        return "speaks of a time that could not be placed in the window"
+    if not any(subject.names for subject in part.subjects):
+        return "names no channel of the window"
+    return "could not be read as a claim about the window"
+
+
+def _said(parts: list[Part], before: Said) -> Said:
+    """A sentence about something unknown leaves no subject to borrow."""
+    named = tuple(subject for part in parts if not part.role for subject in part.subjects if not part.doubtful)
+    strange = any(part.figure and (part.doubtful or not part.subjects) for part in parts)
+    times: list[When] = [time for part in parts for time in part.whens if time.options and time.is_definite]
+    days = tuple(dict.fromkeys(day for time in times if time.is_day or time.kind == "listed" for day in time.days))
+    own = [time for part in parts if part.role not in ("from", "than") for time in part.whens if time in times]
+    time = (own or times)[-1] if times else before.time
+    return Said(tuple(parts), named or (() if strange else before.subjects), time, days or before.days)
 
 
 def read_amount(text: str, window: Window) -> Amount | None:
     """The one figure in a few words, such as "just under 6h 20m"; None if there is none or there are several."""
     phrases = Phraser(window, Mentions.of(window))(tokenize(text)[: layout.LONGEST_SENTENCE])
     group(phrases)
-    amounts = [amount for phrase in phrases if phrase.has("number") for amount in phrase.amounts]
-    return amounts[0] if len(amounts) == 1 else None
+    found = [(phrase, amount) for phrase in phrases if phrase.has("number") for amount in phrase.amounts]
+    if len(found) != 1:
+        return None
+    phrase, amount = found[0]
+    return replace(amount, value=-amount.value) if phrase.has("signed") and phrase.has("down") and amount.value <= 1 else amount

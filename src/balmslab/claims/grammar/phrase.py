@@ -1,4 +1,4 @@
-"""The units that clauses are made of: numbers, times, channels and cues."""
+"""The units that sentences are made of: numbers, times, channels and cues."""
 
 from dataclasses import dataclass, field
 
@@ -20,7 +20,8 @@ class When:
 
     ``kind`` is ``exact``, ``listed`` (days named one by one), ``whole``, ``vague`` ("recently") or ``usual`` ("their
     baseline"). A ``relative`` time names a rule, which needs an earlier time and a ``count`` to yield options. A span
-    keeps its two ``ends``, and "until Friday" keeps Friday as its ``pivot``.
+    keeps its two ``ends``, and "until Friday" keeps Friday as its ``pivot``. Two kinds depend on the channel: "the
+    last five ``readings``" (the first five are -5), and a ``trailing`` span, which may end a day early.
     """
 
     options: tuple[Days, ...] = ()
@@ -29,6 +30,8 @@ class When:
     count: int = 0
     ends: "tuple[When, When] | None" = None
     pivot: int | None = None
+    readings: int = 0
+    trailing: bool = False
 
     @property
     def days(self) -> Days:
@@ -48,7 +51,8 @@ class Subject:
     """The channels that a mention could mean, the likeliest first, whether or not the window has them.
 
     A ``loose`` mention ("activity") may mean any of them. For a self-report, ``sign`` is -1 where more of what the word
-    names is a lower number, and a ``feeling`` ("relaxed") names one end of the scale.
+    names is a lower number, and a ``feeling`` ("relaxed") names one end of the scale. A ``vague`` word, such as
+    "score", takes its channel from those nearby. With no names, it is a measure that no window has.
     """
 
     names: tuple[str, ...]
@@ -56,6 +60,7 @@ class Subject:
     report: bool = False
     sign: int = 1
     feeling: bool = False
+    vague: bool = False
 
     def meets(self, other: "Subject") -> bool:
         return any(name in other.names for name in self.names)
@@ -66,8 +71,8 @@ class Phrase:
     """A few tokens that mean one thing.
 
     ``tags`` holds its cues, or one of ``number``, ``tally`` (a number of days), ``time``, ``channel`` and ``word`` (not
-    understood). A list has several ``amounts`` or ``subjects``, and "8,000 steps" has one of each. The ``echo`` is the
-    same figure in another unit, as in "372 minutes (6.2 hours)".
+    understood), or ``foreign`` for a figure that is no channel's. A list has several ``amounts`` or ``subjects``,
+    and "8,000 steps" has one of each. The ``echo`` is the same figure in another unit, as in "372 minutes (6.2 hours)".
     """
 
     start: int
@@ -87,7 +92,7 @@ class Phrase:
         self.tags, self.amounts, self.when = frozenset([tag]), (amount,) if amount else (), when
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False)
 class Phrases:
     """A run of phrases, and all their ``tags``. Whatever changes the phrases other than by ``add`` must ``refresh``."""
 

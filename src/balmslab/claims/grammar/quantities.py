@@ -6,7 +6,7 @@ from dataclasses import replace
 from balmslab.claims.amounts import Amount
 from balmslab.claims.grammar.mentions import NOUNS
 from balmslab.claims.grammar.tokens import Token, Trie, at
-from balmslab.claims.lexicon import CUES, NUMBERS, PARTICLES, expand
+from balmslab.claims.lexicon import CUES, NUMBERS, PARTICLES, expand, particles
 
 
 def _trie(table: str) -> Trie[str]:
@@ -28,10 +28,11 @@ _COMPARATIVES = {"more": "more", "extra": "more", "additional": "more", "fewer":
 _ADJECTIVES = PARTICLES["tally_adjectives"]
 _TIMES = ("x", "\u00d7")
 _LEADS = {words[0] for mark, entries in NUMBERS["before"].items() if mark for words in expand(entries)}
+_THRESHOLDS = particles("thresholds")
 _SCALE_TOPS = (3, 4, 5, 6, 7, 10, 100)
 _DECADES = {"low": (0, 4), "mid": (3, 7), "high": (6, 9.9), "upper": (6, 9.9)}
 
-OPENERS = _LEADS | _WORDED.openers | {"#", "@clock", "once", "twice", "between", "minus", "+", *_TIMES, *_DECADES}
+OPENERS = _LEADS | _WORDED.openers | {"#", "#th", "@clock", "once", "twice", "between", "minus", "+", *_TIMES, *_DECADES}
 
 Quantity = tuple[int, Amount, set[str]]
 """The index after a quantity, its amount, and its tags."""
@@ -39,6 +40,9 @@ Quantity = tuple[int, Amount, set[str]]
 
 def quantity(tokens: Sequence[Token], start: int, own_units: Trie[str], length: int) -> Quantity | None:
     """The quantity that begins at ``start``, in a window of ``length`` days."""
+    if tokens[start].kind == "#th":
+        ranks = at(tokens, start + 1).text.startswith(("percentile", "quartile", "decile"))
+        return (start + 2, Amount(tokens[start].value), {"foreign"}) if ranks else None
     index, marks, tags = start, "", set()
     found = _bare(tokens, index, own_units, length)
     while not found and index < start + 6 and (lead := _BEFORE.longest(tokens, index)):
@@ -50,6 +54,8 @@ def quantity(tokens: Sequence[Token], start: int, own_units: Trie[str], length: 
     if not found:
         return None
     index, amount, own_tags = found
+    if marks.strip("~") and _is_referred_to(tokens, start, index):
+        return None
     tail = _AFTER.longest(tokens, index)
     if tail and at(tokens, tail[0]).kind != "#" and at(tokens, tail[0]).text != "than":
         closes = at(tokens, index).text != "and" or not at(tokens, tail[0]).text.isalpha()
@@ -61,6 +67,13 @@ def quantity(tokens: Sequence[Token], start: int, own_units: Trie[str], length: 
     if bound and amount.upper is not None:  # "below 7-9 hours" is below 7
         amount = amount.ends[bound.startswith(">")]
     return index, replace(amount, bound=bound, hedged=hedged), tags | own_tags
+
+
+def _is_referred_to(tokens: Sequence[Token], start: int, end: int) -> bool:
+    """True of "below the 61 bpm average": the figure is a level of its own, and no threshold."""
+    definite = any(token.text in ("the", "their", "usual") for token in tokens[start:end])
+    nouns = {at(tokens, end).text, at(tokens, end + 1).text}
+    return definite and nouns.isdisjoint(_THRESHOLDS) and tokens[end - 2].text != "recommended"
 
 
 def _bare(tokens: Sequence[Token], index: int, own_units: Trie[str], length: int) -> Quantity | None:
@@ -87,7 +100,7 @@ def _bare(tokens: Sequence[Token], index: int, own_units: Trie[str], length: int
         return None
     end, amount, tags = found
     joint = at(tokens, end).text
-    if joint == ("and" if between else "-") or (between and joint in ("-", "to")):
+    if joint == ("and" if between else "-") or (joint == "—" and amount.unit == "clock") or (between and joint in ("-", "to")):
         second = _measure(tokens, end + 1 + (at(tokens, end + 1).text in ("about", "roughly", "~")), own_units)
         if second:
             end, amount = second[0], span(amount, second[1])
@@ -113,8 +126,12 @@ def span(first: Amount, second: Amount) -> Amount:
         first = replace(first, value=first.value * 1000, step=first.step * 1000)
     if {first.unit, second.unit} == {"h", "min"}:
         first, second = (Amount(a.value * 60, "min", a.step * 60) if a.unit == "h" else a for a in (first, second))
-    low, high = sorted((first.value, second.value))
-    return Amount(low, second.unit or first.unit, min(first.step, second.step), first.hedged, upper=high)
+    timed = {first.unit, second.unit} & {"clock", "h:mm"}
+    low, high = (first.value, second.value) if timed else sorted((first.value, second.value))
+    if second.unit == "clock" and not first.unit:  # "1-3 am"
+        low, first = second.value - (second.value // 60 - first.value) % 12 * 60, second
+    steps = (first.step, second.step) if low == first.value else (second.step, first.step)
+    return Amount(low, second.unit or first.unit, steps[0], first.hedged, upper=high, upper_step=steps[1])
 
 
 def _fraction(tokens: Sequence[Token], end: int, amount: Amount) -> Quantity | None:
@@ -144,8 +161,11 @@ def _measure(tokens: Sequence[Token], index: int, own_units: Trie[str]) -> Quant
     if token.kind == "@clock":
         hours, minutes = map(int, token.text.split(":"))
         unit = UNITS.longest(tokens, index + 1)
+        if unit and unit[1] == "clock":
+            return unit[0], _time_of_day(hours, minutes, tokens[unit[0] - 1], 1), tags
         lasts = unit is not None and unit[1] == "h"
-        return unit[0] if unit else index + 1, Amount(60 * hours + minutes, "min" if lasts else "clock"), tags
+        step = 15 if minutes == 0 and not token.text.startswith("0") else 1
+        return index + 1 + lasts, Amount(60 * hours + minutes, "min" if lasts else "h:mm", step), tags
     if token.kind != "#" and not (token.text == "a" and at(tokens, index + 1).text in ("hundred", "thousand")):
         return None
     value = token.value if token.kind else 1
@@ -170,11 +190,19 @@ def _measure(tokens: Sequence[Token], index: int, own_units: Trie[str]) -> Quant
     if name == "times" and at(tokens, index).kind == "#" and at(tokens, index).start == tokens[index - 1].end:
         return after, Amount(value, "", step, bound=bound), tags
     tags |= {comparative} if comparative else set()
+    if name == "clock":
+        return index, _time_of_day(value, 0, tokens[index - 1], 60), tags
     if name == "h":
         return *_hours(tokens, index, Amount(value, "h", step, bound=bound)), tags
     if name == "times" and (tokens[index - 1].text != "times" or at(tokens, index).text in _MULTIPLE_OF):
         return index, Amount(value, "ratio", min(step, value / 4), bound=bound, worded=step == 1), tags
     return index, Amount(value, name, step, bound=bound), tags
+
+
+def _time_of_day(hours: float, minutes: int, half: Token, step: float) -> Amount:
+    if half.text == "o'clock":
+        return Amount(60 * hours + minutes, "h:mm", step)
+    return Amount(60 * (hours % 12 + 12 * half.text.startswith("p")) + minutes, "clock", step)
 
 
 def _hours(tokens: Sequence[Token], index: int, hours: Amount) -> tuple[int, Amount]:
@@ -198,19 +226,22 @@ def _tally(tokens: Sequence[Token], index: int, amount: Amount, length: int) -> 
         counts = amount.value <= length and _names_days(tokens[index + 1 : index + 6])
         return (index, amount, {"tally"}) if counts else None
     tags = {"tally"} if whole is None else {"tally", "share"}
-    position = end
+    position, amount = end, replace(amount, out_of=whole)
     while position < end + 2 and at(tokens, position).text in _ADJECTIVES:
         tags |= {_ADJECTIVES[tokens[position].text]} - {""}
         position += 1
     noun = at(tokens, position).text
+    if (named := NOUNS.longest(tokens, position)) and named[1].report and tokens[named[0] - 1].text not in _DAYS:
+        if at(tokens, named[0]).text in _DAYS and tokens[named[0]].text.endswith("s"):  # "11 stress reports"
+            return position, amount, tags | {"rating"}
     if noun in _DAYS and amount.value <= max(length, 31):
         return position + 1, amount, tags
     if whole is None:
         return (position + 1, replace(amount, value=7 * amount.value), tags | {"weeks"}) if noun in _WEEKS else None
-    if amount.value > whole:  # a division, or part of a list
-        return (end, amount, {"word"}) if whole <= length else None
-    if whole != length and whole in _SCALE_TOPS:
-        return end, replace(amount, unit="points" if whole == 100 else "rating"), {"number"}
+    if amount.value > whole and tokens[end - 2].text != "the":  # a division, or part of a list
+        return (end, amount, {"foreign"}) if whole <= length else None
+    if whole != length and whole in _SCALE_TOPS and tokens[end - 2].text not in ("the", "those", "these"):
+        return end, replace(amount, unit="points" if whole == 100 else "rating", out_of=None), {"number"}
     return (end, amount, tags) if whole <= length else None
 
 
@@ -218,7 +249,7 @@ def _denominator(tokens: Sequence[Token], index: int) -> tuple[float | None, int
     """The 14 of "5 of the 14" or "5/14", if there is one, and the index after it."""
     joint = at(tokens, index)
     position = index + 1 + (at(tokens, index + 1).text in ("the", "those", "these"))
-    slash = joint.text == "/" and joint.start == tokens[index - 1].end and at(tokens, position + 1).text != "/"
+    slash = joint.text == "/" and "/" not in (at(tokens, index - 2).text, at(tokens, position + 1).text)
     if (joint.text == "of" or slash) and at(tokens, position).is_whole:
         return tokens[position].value, position + 1
     return None, index

@@ -109,6 +109,8 @@ class Times:
                 continue
             if rule in _NEED_A_DAY and not self._starts_with_a_day(tokens, _skip(tokens, end, "the")):
                 continue
+            if rule == "same" and at(tokens, end).is_whole and words[0].text == "both":  # "both days 5 and 6"
+                continue
             if rule == "same" and words[0].text in ("the", "this") and words[1].text != "same":
                 continue
             if rule in ("start", "end") and words[-1].text in ("around", "near"):

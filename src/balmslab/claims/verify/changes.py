@@ -9,7 +9,7 @@ from balmslab.claims.amounts import Amount, figure, with_unit
 from balmslab.claims.findings import Verdict
 from balmslab.claims.typed import Change, Jump, Link, Passage, Trend
 from balmslab.claims.verify.levels import reading
-from balmslab.claims.verify.outcome import Outcome, distance, name_days, other_unit, show, too_few, unverifiable
+from balmslab.claims.verify.outcome import Outcome, distance, name_days, other_unit, show, show_size, too_few, unverifiable
 from balmslab.evidence import Series
 
 # Sizes of a difference, in standard deviations of the channel and as a share of its level.
@@ -19,6 +19,7 @@ _CLEAR, _LARGE_SHARE = 0.5, 0.1
 _NO_TREND, _STRONG_TREND = 1.0, 3.0
 _WEAK_LINK, _CLEAR_LINK = 0.1, 0.3
 _COMPARED = {1: "higher", -1: "lower", 0: "the same"}
+_SUMMARIES = {"mean": evidence.mean, "total": evidence.total, "median": evidence.median}
 _WAYS = {1: "rises", -1: "falls", 0: "stays level"}
 
 
@@ -33,9 +34,9 @@ def passage(claim: Passage, series: Series) -> Outcome:
         return reading(second if starts else first, series, claim.days)
     if starts[0] < ends[-1]:
         fact = f"{series.label} is {first} on day {starts[0]} and {second} on day {ends[-1]}"
-        return Outcome("supported", fact, second.value, evidence.value_on(series, ends[-1]))
+        return Outcome("supported", fact, second.value, evidence.value_on(series, ends[-1]), days=(starts[0], ends[-1]))
     reason = f"{second} ({name_days(ends)}) comes before {first} ({name_days(starts)}), not after"
-    return Outcome("wrong_direction", reason)
+    return Outcome("wrong_direction", reason, days=starts + ends)
 
 
 def _periods(claim: Passage, first: Amount, second: Amount, series: Series) -> Outcome:
@@ -50,13 +51,13 @@ def _periods(claim: Passage, first: Amount, second: Amount, series: Series) -> O
     return Outcome("wrong_arithmetic", reason, stated.value, true)
 
 
-def _totals(claim: Change | Passage, series: Series) -> evidence.Change:
+def _totals(claim: Passage, series: Series) -> evidence.Change:
     return evidence.Change(evidence.total(series, claim.before) or 0, evidence.total(series, claim.days) or 0)
 
 
 def _levels(statistic: str, moved: evidence.Change, claim: Change | Passage, series: Series) -> str:
     name = series.label if len(claim.before) == len(claim.days) == 1 else f"the {statistic} of {series.label}"
-    earlier = f"{figure(moved.before)} on {name_days(claim.before)}"
+    earlier = f"{show(moved.before, series)} on {name_days(claim.before)}"
     return f"{name} is {earlier} and {show(moved.after, series)} on {name_days(claim.days)}"
 
 
@@ -66,15 +67,15 @@ def change(claim: Change, series: Series) -> Outcome:
     if not claim.days:
         if said is None:
             return other_unit(series)
-        fact = f"the figures given are {figure(said.before)} and {show(said.after, series)}"
+        fact = f"the figures given are {show(said.before, series)} and {show(said.after, series)}"
         return _judge(claim, [said], fact, series)
-    moved = evidence.change(series, claim.before, claim.days)
-    if moved is None:
+    earlier, later = claim.statistics
+    old, new = _SUMMARIES[earlier](series, claim.before), _SUMMARIES[later](series, claim.days)
+    if old is None or new is None:
         return too_few(series, claim.before + claim.days)
-    if claim.statistic == "total":
-        moved = _totals(claim, series)
+    moved = evidence.Change(old, new)
     rounded = [said] if said and first and second and first.holds(moved.before) and second.holds(moved.after) else []
-    return _judge(claim, [moved, *rounded], _levels(claim.statistic, moved, claim, series), series)
+    return _judge(claim, [moved, *rounded], _levels(later, moved, claim, series), series)
 
 
 def _judge(claim: Change, moves: list[evidence.Change], fact: str, series: Series) -> Outcome:
@@ -85,7 +86,7 @@ def _judge(claim: Change, moves: list[evidence.Change], fact: str, series: Serie
         return Outcome("wrong_direction", f"{fact}: {true}, not {_COMPARED[claim.direction]}", true=moved.difference)
     if claim.size:
         return _size(claim, moves, fact, series)
-    sd, level = evidence.standard_deviation(series) or 0, max(abs(moved.before), abs(moved.after))
+    sd, level = evidence.standard_deviation(series) or 0, _level(series, max(abs(moved.before), abs(moved.after)))
     gap = abs(moved.difference)
     negligible = gap <= _NEGLIGIBLE * sd and gap <= _NEGLIGIBLE_SHARE * level
     clear = gap >= _CLEAR * sd or gap >= _LARGE_SHARE * level
@@ -96,11 +97,17 @@ def _judge(claim: Change, moves: list[evidence.Change], fact: str, series: Serie
             return Outcome("wrong_direction", f"{fact}, which is a clear change", true=moved.difference)
     if not claim.direction:
         return unverifiable(fact)
-    if claim.days and claim.emphasis >= 0 and negligible:
-        return Outcome("wrong_direction", f"{fact}, which is next to no change", true=moved.difference)
+    if len(claim.days) > 1 and claim.emphasis >= 0 and negligible:
+        verdict: Verdict = "wrong_direction" if claim.emphasis else "unverifiable"
+        return Outcome(verdict, f"{fact}, which is next to no change", true=moved.difference)
     if claim.days and claim.emphasis > 0 and not clear:
         return unverifiable(f"{fact}, which is no large change")
     return Outcome("supported", fact, true=moved.difference)
+
+
+def _level(series: Series, level: float) -> float:
+    """What a change is large or small beside. A time of day has no zero, so a night's length stands in."""
+    return 8 * 60 if series.unit == evidence.CLOCK else abs(level)
 
 
 def _size(claim: Change, moves: list[evidence.Change], fact: str, series: Series) -> Outcome:
@@ -122,8 +129,7 @@ def _size(claim: Change, moves: list[evidence.Change], fact: str, series: Series
             sizes = [abs(move.difference) / unit for move in moves for unit in units]
         case _:
             sizes = [abs(move.difference) for move in moves]
-            in_own_unit = replace(claim.size, unit=claim.size.unit or series.unit)
-            size = in_own_unit.in_unit_of(series) or claim.size.in_unit_of(series)
+            size = claim.size.as_size_in(series)
     if size is None or not sizes:
         return unverifiable(f"{fact}, which gives no such figure")
     true = next((found for found in sizes if size.holds(found)), None)
@@ -142,18 +148,18 @@ def trend(claim: Trend, series: Series) -> Outcome:
     if line is None or level is None:
         return too_few(series, claim.days)
     way = _WAYS[(line.slope > 0) - (line.slope < 0)]
-    course = "has no clear trend" if line.direction == "flat" else f"{way} by {show(abs(line.rise), series)}"
+    course = "has no clear trend" if line.direction == "flat" else f"{way} by {show_size(abs(line.rise), series)}"
     fact = f"{series.label} over {name_days(claim.days)} {course}"
-    strong = abs(line.strength) >= _STRONG_TREND and abs(line.rise) >= _LARGE_SHARE * abs(level)
+    level = _level(series, level)
+    strong = abs(line.strength) >= _STRONG_TREND and abs(line.rise) >= _LARGE_SHARE * level
     toward = claim.direction * line.strength
     if claim.direction == 0:
-        holds = line.direction == "flat" or abs(line.rise) < _LARGE_SHARE / 2 * abs(level)
+        holds = line.direction == "flat" or abs(line.rise) < _LARGE_SHARE / 2 * level
         fails = strong
     elif claim.denied:
         holds, fails = toward <= 0 or line.direction == "flat", toward > 0 and strong
     else:
-        holds = toward > _NO_TREND and (line.direction != "flat" or abs(line.rise) >= _LARGE_SHARE * abs(level))
-        fails = toward <= _NO_TREND
+        holds, fails = toward > 0 and line.direction != "flat", toward <= _NO_TREND
     return Outcome("supported" if holds else "wrong_direction" if fails else "unverifiable", fact, true=line.rise)
 
 
@@ -169,7 +175,7 @@ def _stepwise(claim: Trend, series: Series) -> Outcome:
         true = len(evidence.longest(agreeing))
         fact = f"{series.label} {way} on at most {true} days in a row"
         if true + 1 >= claim.run and true:
-            return Outcome("supported", fact, claim.run, true)
+            return Outcome("supported", fact, claim.run, true, days=tuple(evidence.longest(agreeing)))
         verdict: Verdict = "wrong_arithmetic" if true > 1 else "wrong_direction"
         return Outcome(verdict, f"{fact}, not {claim.run}", claim.run, true)
     fact = f"{series.label} {way} on {len(agreeing)} of {len(moves)} days within {name_days(claim.days)}"
@@ -186,10 +192,10 @@ def jump(claim: Jump, series: Series) -> Outcome:
     if found is None:
         return unverifiable(f"{series.label} has no {name} from one day to the next")
     true = found.change.difference
-    fact = f"the largest {name} of {series.label} is on day {found.day}, by {show(abs(true), series)}"
+    fact = f"the largest {name} of {series.label} is on day {found.day}, by {show_size(abs(true), series)}"
     stated = evidence.largest_move(series, way, sorted({*claim.days, max(claim.days[0] - 1, 1)}))
     if found.day in claim.days or (stated and stated.change.difference == true):
-        return Outcome("supported", fact, true=true)
+        return Outcome("supported", fact, true=true, days=(found.day - 1, found.day))
     reason = f"{fact}, not on {name_days(claim.days)}"
     return Outcome("wrong_day", reason, true=true, days_off=distance(claim.days, [found.day]))
 
@@ -200,12 +206,17 @@ def link(claim: Link, series: Series, other: Series) -> Outcome:
         return unverifiable(f"{series.label} and {other.label} have too few days in common, or never vary")
     later = f" {claim.delay} {'day' if claim.delay == 1 else 'days'} later" if claim.delay else ""
     fact = f"the correlation of {series.label} with {other.label}{later} is {r:.2f}"
+    if claim.amount and not claim.amount.holds(r):
+        verdict: Verdict = "wrong_direction" if claim.amount.value * r < 0 else "wrong_arithmetic"
+        return Outcome(verdict, f"{fact}, not {claim.amount}", claim.amount.value, r)
+    if claim.amount and (claim.direction or 0) * r >= 0:
+        return Outcome("supported", fact, claim.amount.value, r)
+    if claim.direction == 0:
+        weak, strong = abs(r) < _CLEAR_LINK, abs(r) >= 2 * _CLEAR_LINK
+        return Outcome("supported" if weak else "wrong_direction" if strong else "unverifiable", fact, true=r)
     toward = abs(r) if claim.direction is None else claim.direction * r
-    if toward < _WEAK_LINK and not (claim.amount and claim.amount.holds(toward)):
-        return Outcome("wrong_direction", fact, true=r)
-    if claim.amount:
-        stated = claim.amount.value * (claim.direction or 1)
-        return Outcome("supported" if claim.amount.holds(toward) else "wrong_arithmetic", fact, stated, r)
+    if toward < _WEAK_LINK:
+        return Outcome("wrong_direction", f"{fact}, which is not what the words say", true=r)
     best = evidence.lag(series, other, max(claim.delay + 1, 3)) if claim.direction is None else None
     if best and abs(best.correlation) > toward + _CLEAR_LINK:
         reason = f"{fact}, but {best.correlation:.2f} at a lag of {best.days}"

@@ -1,18 +1,24 @@
-"""Readings, statistics, ranges, counts, extremes, gaps and scale wording."""
+"""Readings, lists, statistics, ranges, extremes and scale wording."""
 
-import statistics
 from collections.abc import Callable
 
 from balmslab import evidence
-from balmslab.claims.amounts import Amount, figure
-from balmslab.claims.typed import Count, Days, Extreme, Gap, Quantifier, Range, Value, Wording
-from balmslab.claims.verify.outcome import Outcome, distance, name_days, other_unit, show, too_few, unverifiable
-from balmslab.evidence import Series, Window
+from balmslab.claims.amounts import Amount, figure, time_of_day
+from balmslab.claims.typed import Attainable, Days, Extreme, Intraday, Length, Level, Range, Readings, Value, Wording
+from balmslab.claims.verify.outcome import (
+    Outcome,
+    distance,
+    name_days,
+    other_unit,
+    show,
+    show_size,
+    too_few,
+    unverifiable,
+)
+from balmslab.evidence import CLOCK, Series
 
-
-def _width(series: Series, days: Days) -> float | None:
-    high, low = evidence.peak(series, days), evidence.trough(series, days)
-    return high.value - low.value if high and low else None
+# Standard deviations from the person's mean: beyond the first a level is high or low, and beyond the second plainly so.
+_LEANS, _PLAIN = 0.25, 0.8
 
 
 def _slope(series: Series, days: Days) -> float | None:
@@ -20,23 +26,20 @@ def _slope(series: Series, days: Days) -> float | None:
     return line.slope if line else None
 
 
-def _mode(series: Series, days: Days) -> float | None:
-    return next(iter(statistics.multimode(evidence.readings(series, days).values())), None)
-
-
 _STATISTICS: dict[str, tuple[str, Callable[[Series, Days], float | None]]] = {
     "mean": ("mean", evidence.mean),
     "total": ("total", evidence.total),
     "median": ("median", evidence.median),
-    "mode": ("commonest value", _mode),
+    "mode": ("commonest value", lambda series, days: evidence.modes(series, days)[0]),
     "spread": ("standard deviation", evidence.standard_deviation),
     "slope": ("change a day", _slope),
-    "width": ("range", _width),
+    "width": ("range", evidence.width),
 }
 
 
 def value(claim: Value, series: Series) -> Outcome:
-    amount = claim.amount.in_unit_of(series)
+    is_size = claim.statistic in ("spread", "slope", "width")
+    amount = claim.amount.as_size_in(series) if is_size else claim.amount.in_unit_of(series)
     if amount is None:
         return other_unit(series)
     if claim.statistic == "reading" or not evidence.readings(series, claim.days):
@@ -45,96 +48,125 @@ def value(claim: Value, series: Series) -> Outcome:
     true = compute(series, claim.days)
     if true is None:
         return too_few(series, claim.days)
-    fact = f"the {name} of {series.label} over {name_days(claim.days)} is {show(true, series)}"
-    if amount.holds(true) or _holds_otherwise(claim, amount, series, true):
+    shown = show_size(true, series) if is_size else show(true, series)
+    fact = f"the {name} of {series.label} over {name_days(claim.days)} is {shown}"
+    if amount.holds(true) or any(map(amount.holds, _by_other_conventions(claim, series, true))):
         return Outcome("supported", fact, amount.value, true)
     return Outcome("wrong_arithmetic", f"{fact}, not {amount}", amount.value, true)
 
 
-def _holds_otherwise(claim: Value, amount: Amount, series: Series, true: float) -> bool:
-    """A standard deviation may divide by n, and a mode may be tied."""
-    values = evidence.readings(series, claim.days).values()
+def _by_other_conventions(claim: Value, series: Series, true: float) -> list[float]:
+    """A standard deviation may divide by n, a mode may be tied, and a mean time of day may be circular."""
     if claim.statistic == "spread":
-        return amount.holds(true * (1 - 1 / len(values)) ** 0.5)
-    return claim.statistic == "mode" and any(map(amount.holds, statistics.multimode(values)))
+        return [true * (1 - 1 / len(evidence.readings(series, claim.days))) ** 0.5]
+    if claim.statistic == "mean" and series.unit == CLOCK:
+        return [evidence.nearest_turn(evidence.mean_time(series, claim.days) or 0, true)]
+    return evidence.modes(series, claim.days) if claim.statistic == "mode" else []
 
 
 def reading(amount: Amount, series: Series, days: Days) -> Outcome:
     """Whether one of the days has this value; if not, whether another day has."""
     values = evidence.readings(series, days)
-    if not values and series.scale and tuple(days) == (len(series),):
-        return unverifiable(f"the target day's {series.label} is what is being predicted")
     if not values:
-        return Outcome("missing_as_value", f"{series.label} is missing on {name_days(days)}", amount.value)
-    day = min(values, key=lambda day: (not amount.holds(values[day]), abs(values[day] - amount.value)))
+        return _unrecorded(amount, series, days)
+    day = min(values, key=lambda day: (not amount.holds(values[day]), abs(values[day] - amount.value), -day))
     true = values[day]
     fact = f"{series.label} on day {day} is {show(true, series)}"
     if amount.holds(true):
-        return Outcome("supported", fact, amount.value, true)
+        return Outcome("supported", fact, amount.value, true, days=(day,))
     elsewhere = evidence.days_where(series, amount.holds)
     if elsewhere and (amount.is_point or len(elsewhere) <= 2):
-        reason = f"{amount} is {name_days(elsewhere)}, not {name_days(days)}" + (f"; {fact}" if len(days) == 1 else "")
+        reason = f"{amount} is {name_days(elsewhere)}, not {name_days(days)}"
+        reason += f"; {fact}" if len(days) == 1 else ""
         return Outcome("wrong_day", reason, amount.value, true, distance(days, elsewhere))
     never = f"{series.label} is never {amount}; the nearest is {show(true, series)}, on day {day}"
     return Outcome("wrong_value", f"{fact}, not {amount}" if len(days) == 1 else never, amount.value, true)
 
 
+def _unrecorded(amount: Amount, series: Series, days: Days) -> Outcome:
+    if series.scale and days == (len(series),):
+        return unverifiable("the report of the target day is what is being predicted")
+    so_far = evidence.total_by(series, days[0]) if len(days) == 1 else None
+    if so_far is None:
+        return Outcome("missing_as_value", f"{series.label} is missing on {name_days(days)}", amount.value)
+    if amount.holds(so_far):
+        fact = f"the recorded part of day {days[0]} has {show(so_far, series)} of {series.label}"
+        return Outcome("supported", fact, amount.value, so_far)
+    return unverifiable(f"{series.label} is recorded for only a part of day {days[0]}")
+
+
+def readings(claim: Readings, series: Series) -> Outcome:
+    """The first figure that is wrong decides."""
+    amounts = [found for amount in claim.amounts if (found := amount.in_unit_of(series))]
+    if len(amounts) < len(claim.amounts):
+        return other_unit(series)
+    if claim.complete:
+        outcomes = [reading(amount, series, (day,)) for amount, day in zip(amounts, claim.days, strict=True)]
+        days = list(claim.days)
+    else:
+        outcomes, days = [], []
+        for amount in amounts:
+            left = tuple(day for day in claim.days if day not in days) or claim.days
+            outcomes.append(reading(amount, series, left))
+            days += outcomes[-1].days or ()
+    for day, outcome in zip(claim.days, outcomes, strict=False):
+        if outcome.verdict != "supported":
+            return outcome._replace(days=(day,) if claim.complete else None)
+    return Outcome("supported", f"these are the readings of {series.label} on {name_days(days)}", days=tuple(days))
+
+
+def attainable(claim: Attainable, series: Series) -> Outcome:
+    amount = claim.amount.in_unit_of(series)
+    values = evidence.readings(series, claim.days).values()
+    if amount is None or not values:
+        return too_few(series, claim.days)
+    low, high = (claim.typical and evidence.quartiles(series, claim.days)) or (min(values), max(values))
+    fact = f"{series.label} runs from {show(low, series)} to {show(high, series)}"
+    if low <= amount.value <= high or amount.holds(low) or amount.holds(high):
+        return Outcome("supported", fact)
+    return Outcome("wrong_value", f"{fact}, and never reaches {amount}", amount.value)
+
+
+def intraday(claim: Intraday, series: Series) -> Outcome:
+    amount, day = claim.amount.in_unit_of(series), claim.days[0]
+    true = (evidence.total_by if claim.cumulative else evidence.value_at)(series, day, claim.time)
+    if amount is None:
+        return other_unit(series)
+    if true is None:
+        return unverifiable(f"the window has no values of {series.label} within day {day}")
+    when = f"{'by' if claim.cumulative else 'at'} {time_of_day(claim.time)} on day {day}"
+    fact = f"{series.label} {when} is {show(true, series)}"
+    if amount.holds(true):
+        return Outcome("supported", fact, amount.value, true)
+    return Outcome("wrong_value", f"{fact}, not {amount}", amount.value, true)
+
+
+def length(claim: Length, series: Series, counts: Series) -> Outcome:
+    amount, true = claim.amount.in_unit_of(series), evidence.mean_length(series, counts, claim.days) or 0
+    if amount is None:
+        return other_unit(series)
+    days = evidence.days_where(counts, bool, claim.days) or claim.days
+    fact = f"{counts.label} over {name_days(claim.days)} last {show(true, series)} on average"
+    if amount.holds(true):
+        return Outcome("supported", fact, amount.value, true, days=days)
+    return Outcome("wrong_arithmetic", f"{fact}, not {amount}", amount.value, true, days=days)
+
+
 def within(claim: Range, series: Series) -> Outcome:
-    low, high = claim.low.in_unit_of(series), claim.high.in_unit_of(series)
+    amount = claim.amount.in_unit_of(series)
     least, most = evidence.trough(series, claim.days), evidence.peak(series, claim.days)
-    if low is None or high is None:
+    if amount is None:
         return other_unit(series)
     if least is None or most is None:
         return too_few(series, claim.days)
-    fact = f"{series.label} over {name_days(claim.days)} runs from {figure(least.value)} to {show(most.value, series)}"
-    ends = (low, least.value, least.value >= low.value), (high, most.value, most.value <= high.value)
-    for stated, true, inside in ends:
-        if not (stated.holds(true) or (inside and not claim.tight)):
-            return Outcome("wrong_arithmetic", f"{fact}, not from {figure(low.value)} to {high}", stated.value, true)
+    low, high = amount.ends
+    extent = f"from {show(least.value, series)} to {show(most.value, series)}"
+    fact = f"{series.label} over {name_days(claim.days)} runs {extent}"
+    for stated, true, inside in (low, least.value, least.value >= low.value), (high, most.value, most.value <= high.value):
+        bounds = inside and not claim.tight and (stated.is_round or abs(true - stated.value) <= 0.05 * abs(true))
+        if not (stated.holds(true) or bounds):
+            return Outcome("wrong_arithmetic", f"{fact}, not from {amount}", stated.value, true)
     return Outcome("supported", fact)
-
-
-def count(claim: Count, series: Series) -> Outcome:
-    amount = claim.amount.in_unit_of(series)
-    recorded = evidence.readings(series, claim.days)
-    if amount is None:
-        return other_unit(series)
-    if not recorded:
-        return too_few(series, claim.days)
-    hits = evidence.days_where(series, amount.holds, claim.days)
-    holds, true = _how_many(claim.quantifier, claim.number, hits, len(recorded))
-    if claim.quantifier == "run":
-        fact = f"the longest run with {series.label} {amount} is {true} ({name_days(evidence.longest(hits))})"
-    else:
-        fact = f"{series.label} is {amount} on {len(hits)} of the {len(recorded)} recorded in {name_days(claim.days)}"
-    stated = claim.number.value if claim.number else None
-    if holds is None:
-        return unverifiable(fact)
-    if holds:
-        return Outcome("supported", fact, stated, true)
-    claimed = claim.number or {"few": "just a few"}.get(claim.quantifier, claim.quantifier)
-    return Outcome("wrong_arithmetic", f"{fact}, not {claimed}", stated, true)
-
-
-def _how_many(quantifier: Quantifier, number: Amount | None, hits: Days, out_of: int) -> tuple[bool | None, int]:
-    """Whether the hits bear out the quantifier, or None if that is a matter of taste; and the true number."""
-    if number is not None and number.unit == "%":
-        return number.holds(100 * len(hits) / out_of), round(100 * len(hits) / out_of)
-    if number is not None:
-        exact = Amount(number.value, step=2 if number.hedged else 0.1, bound=number.bound, upper=number.upper)
-        if quantifier != "run":
-            return exact.holds(len(hits)), len(hits)
-        lengths = [len(run) for run in evidence.runs(hits)] or [0]
-        return any(map(exact.holds, lengths)) or (None if max(lengths) > number.value else False), max(lengths)
-    share = len(hits) / out_of
-    verdicts = {
-        "all": share == 1,
-        "none": share == 0,
-        "some": share > 0,
-        "most": None if 0.4 < share <= 0.5 else share > 0.5,
-        "few": None if 0.3 < share < 0.5 else share <= 0.3,
-    }
-    return verdicts.get(quantifier), len(hits)
 
 
 def extreme(claim: Extreme, series: Series) -> Outcome:
@@ -152,48 +184,38 @@ def extreme(claim: Extreme, series: Series) -> Outcome:
     fact = f"{series.label}{scope} is {side} on {name_days(best.days)}, at {show(best.value, series)}"
     stated = amount.value if amount else None
     fitting = [day for day, value in ranked.items() if amount is None or amount.holds(value)]
-    if fitting and (not claim.days or set(fitting) & set(claim.days)):
-        return Outcome("supported", fact, stated, best.value)
+    if agreed := tuple(day for day in fitting if not claim.days or day in claim.days):
+        return Outcome("supported", fact, stated, best.value, days=agreed)
     if amount and claim.days:
         found = reading(amount, series, claim.days)
         if found.verdict == "missing_as_value" or (not fitting and found.verdict != "supported"):
             return found._replace(reason=f"{found.reason}; {fact}")
     if not claim.days or (not fitting and set(best.days) & set(claim.days)):
-        return Outcome("wrong_value", f"{fact}, not {amount}", stated, best.value)
+        return Outcome("wrong_value", f"{fact}, not {amount}", stated, best.value, days=best.days)
     off = distance(claim.days, set(fitting or best.days) - set(claim.days) or claim.days)
     return Outcome("wrong_day", f"{fact}, not on {name_days(claim.days)}", stated, best.value, off)
 
 
-def gap(claim: Gap, window: Window) -> Outcome:
-    channels = [window[claim.channel]] if claim.channel else window.channels
-    if not channels or not claim.days:
-        return unverifiable("there is nothing that could be missing")
-    for series in channels:
-        missing = evidence.missing_days(series, claim.days)
-        holds, true = _how_many(claim.quantifier, claim.number, missing, len(claim.days))
-        stated = claim.number.value if claim.number else None
-        fact = f"{series.label} is missing on {name_days(evidence.missing_days(series))}"
-        if holds is None:
-            return unverifiable(fact)
-        if not holds and claim.number and missing:
-            return Outcome("wrong_arithmetic", f"{fact}: that is {true}, not {claim.number}", stated, true)
-        number = true if claim.number else None
-        if not holds:
-            if claim.quantifier == "all":
-                fact += f", and recorded on {name_days(evidence.readings(series, claim.days))}"
-            return Outcome("missing_as_value", fact, stated, number)
-    return Outcome("supported", fact if claim.channel else "this holds for every channel", stated, number)
+def level(claim: Level, series: Series) -> Outcome:
+    """High and low may also be meant by some outside norm, so only what is plainly the opposite is refuted."""
+    own, score = evidence.mean(series, claim.days), evidence.deviation(series, claim.days, range(1, len(series) + 1))
+    if own is None or score is None:
+        return too_few(series, claim.days)
+    usual = show(evidence.mean(series) or 0, series)
+    fact = f"{series.label} is {show(own, series)} on {name_days(claim.days)}, and {usual} on average"
+    lean = claim.direction * score
+    return Outcome("supported" if lean >= _LEANS else "wrong_direction" if lean <= -_PLAIN else "unverifiable", fact)
 
 
 def wording(claim: Wording, series: Series) -> Outcome:
-    level = claim.amount.value if claim.amount else evidence.mean(series, claim.days)
-    if series.scale is None or level is None or not series.scale.min <= level <= series.scale.max:
+    rating = claim.amount.value if claim.amount else evidence.mean(series, claim.days)
+    if series.scale is None or rating is None or not series.scale.min <= rating <= series.scale.max:
         return unverifiable(f"{series.label} has no value on a scale to hold the words against")
-    lean = claim.direction * (level - series.scale.middle) / (series.scale.max - series.scale.min)
-    end = "top" if level > series.scale.middle else "bottom"
-    fact = f"{series.label} runs from {series.scale}, so {figure(level)} is toward the {end}"
+    lean = claim.direction * (rating - series.scale.middle) / (series.scale.max - series.scale.min)
+    end = "top" if rating > series.scale.middle else "bottom"
+    fact = f"{series.label} runs from {series.scale}, so {figure(rating)} is toward the {end}"
     if abs(lean) < 0.1:
-        return unverifiable(f"{figure(level)} is near the middle of the scale of {series.label}")
+        return unverifiable(f"{figure(rating)} is near the middle of the scale of {series.label}")
     if lean > 0:
-        return Outcome("supported", fact, true=level)
-    return Outcome("wrong_direction", f"{fact}; the words say the opposite", true=level)
+        return Outcome("supported", fact, true=rating)
+    return Outcome("wrong_direction", f"{fact}; the words say the opposite", true=rating)

@@ -6,9 +6,9 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from balmslab import evidence
-from balmslab.claims.amounts import figure, unit_name, with_unit
+from balmslab.claims.amounts import figure, time_of_day, unit_name, with_unit
 from balmslab.claims.findings import Verdict
-from balmslab.evidence import Series
+from balmslab.evidence import CLOCK, Series
 
 _MOST_RUNS = 5
 
@@ -19,6 +19,7 @@ class Outcome(NamedTuple):
     stated: float | None = None
     true: float | None = None
     days_off: int | None = None
+    days: tuple[int, ...] | None = None  # those that decided it, if not all of the claim's
 
 
 def unverifiable(reason: str) -> Outcome:
@@ -47,7 +48,11 @@ def _name_days(days: tuple[int, ...]) -> str:
 
 
 def show(value: float, series: Series) -> str:
-    return with_unit(figure(value), unit_name(series.unit))
+    return time_of_day(value) if series.unit == CLOCK else show_size(value, series)
+
+
+def show_size(value: float, series: Series) -> str:
+    return with_unit(figure(value), "min" if series.unit == CLOCK else unit_name(series.unit))
 
 
 def distance(stated: Iterable[int], true: Iterable[int]) -> int:

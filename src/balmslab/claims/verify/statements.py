@@ -1,13 +1,15 @@
 """From the outcomes of a statement's meanings to one finding."""
 
 from collections.abc import Callable, Iterable
+from dataclasses import replace
 from typing import Any
 
 from balmslab.claims import typed
 from balmslab.claims.findings import FAULTS, Finding
 from balmslab.claims.typed import Claim, Dimension, Statement
-from balmslab.claims.verify import changes, levels
-from balmslab.claims.verify.outcome import Outcome, name_days, unverifiable
+from balmslab.claims.verify import changes, counts, levels
+from balmslab.claims.verify.outcome import Outcome, unverifiable
+from balmslab.claims.verify.repeats import count_once
 from balmslab.errors import UserError
 from balmslab.evidence import Series, Window
 
@@ -16,24 +18,30 @@ _MOST_WORK = 5_000_000
 _OVERHEAD = 100
 
 _Test = Callable[[Claim], Outcome]
-_TESTS: dict[type[Claim], Callable[[Any, Series], Outcome]] = {
+_TESTS: dict[type[Claim], Callable[..., Outcome]] = {
     typed.Value: levels.value,
+    typed.Attainable: levels.attainable,
+    typed.Readings: levels.readings,
+    typed.Intraday: levels.intraday,
+    typed.Length: levels.length,
     typed.Range: levels.within,
-    typed.Count: levels.count,
     typed.Extreme: levels.extreme,
+    typed.Level: levels.level,
     typed.Wording: levels.wording,
+    typed.Count: counts.count,
     typed.Passage: changes.passage,
     typed.Change: changes.change,
     typed.Trend: changes.trend,
     typed.Jump: changes.jump,
+    typed.Link: changes.link,
 }
 
 
 def verify(statements: Iterable[Statement], window: Window) -> list[Finding]:
     """A finding for each statement, in the order of the text. One mistake is reported once."""
-    findings: dict[Finding, None] = {}
-    last_fault, work = -1, 0
-    channels = {series.name: series for series in window.channels}
+    found: dict[Finding, Any] = {}
+    firsts: dict[int, Finding] = {}
+    work, channels = 0, {series.name: series for series in window.channels}
 
     def test(claim: Claim) -> Outcome:
         nonlocal work
@@ -43,17 +51,21 @@ def verify(statements: Iterable[Statement], window: Window) -> list[Finding]:
         return _test(claim, window, channels)
 
     for statement in statements:
-        finding = _finding(statement, window, test)
-        if statement.implied and (not finding.is_fault or last_fault > statement.start):
+        finding, claim = _finding(statement, window, test)
+        grounds = [firsts[start] for start in statement.rests_on if start in firsts]
+        if any(ground.is_fault for ground in grounds) or (statement.implied and not finding.is_fault):
             continue
-        last_fault = finding.end if finding.is_fault else last_fault
-        findings[finding] = None
-    return sorted(findings, key=lambda finding: finding.start)
+        if isinstance(claim, typed.Change) and not claim.days:
+            finding = _between_stated_figures(finding, grounds)
+        firsts.setdefault(statement.start, finding)
+        found[finding] = claim
+    return count_once(sorted(found.items(), key=lambda pair: pair[0].start))
 
 
-def _finding(statement: Statement, window: Window, test: _Test) -> Finding:
+def _finding(statement: Statement, window: Window, test: _Test) -> tuple[Finding, Claim | None]:
+    """The finding, and the meaning that it is about."""
     if not statement.meanings:
-        return Finding(statement.start, statement.end, "unverifiable", "could not be read as a claim about the window")
+        return Finding(statement.start, statement.end, "unverifiable", statement.reason), None
     tested = []
     for claim in dict.fromkeys(statement.meanings):
         tested.append((claim, outcome := test(claim)))
@@ -62,22 +74,32 @@ def _finding(statement: Statement, window: Window, test: _Test) -> Finding:
     else:
         claim, outcome = tested[0]
         if outcome.verdict in FAULTS and _is_ambiguous(statement, [found for _, found in tested], test):
-            outcome = unverifiable(f"can be read in more than one way; on the likeliest, {outcome.reason}")
+            outcome = unverifiable(f"the words leave its meaning open; on the likeliest, {outcome.reason}")
     days = claim.before + claim.days if isinstance(claim, typed.Change | typed.Passage) else claim.days
-    return Finding(
+    finding = Finding(
         statement.start,
         statement.end,
         dimension=statement.dimension or _dimension(claim),
         channels=_channels(claim) or window.names,
-        days=tuple(sorted(set(days))),
-        **outcome._asdict(),
+        **outcome._replace(days=tuple(sorted(set(outcome.days or days))))._asdict(),
     )
+    return finding, claim
+
+
+def _between_stated_figures(finding: Finding, grounds: list[Finding]) -> Finding:
+    """A comparison of the text's own figures is about their days, and is true only if they are."""
+    finding = replace(finding, days=tuple(sorted({day for ground in grounds for day in ground.days})))
+    if finding.verdict == "supported" and not (grounds and all(each.verdict == "supported" for each in grounds)):
+        return replace(finding, verdict="unverifiable", reason=f"{finding.reason}, which could not be confirmed")
+    return finding
 
 
 def _channels(claim: Claim) -> tuple[str, ...]:
     """Those that a claim names. A gap may name none."""
     if isinstance(claim, typed.Link):
         return claim.channel, claim.other
+    if isinstance(claim, typed.Length):
+        return claim.channel, claim.counts
     return (claim.channel,) if claim.channel else ()
 
 
@@ -90,23 +112,16 @@ def _is_ambiguous(statement: Statement, outcomes: list[Outcome], test: _Test) ->
 
 
 def _test(claim: Claim, window: Window, channels: dict[str, Series]) -> Outcome:
-    for name in _channels(claim):
-        if name and name not in channels:
-            return Outcome("unknown_channel", f"the window has no channel for {name.replace('_', ' ')}")
-    if isinstance(claim, typed.Gap | typed.Count) and _overcounts(claim):
-        return unverifiable(f"counts more days than there are in {name_days(claim.days)}")
+    names = _channels(claim)
+    if absent := next((name for name in names if name not in channels), None):
+        said_missing = isinstance(claim, typed.Gap) and claim.quantifier == "all" and not claim.recorded
+        reason = f"the window has no channel for {absent.replace('_', ' ')}"
+        return Outcome("supported" if said_missing else "unknown_channel", reason)
     if isinstance(claim, typed.Gap):
-        return levels.gap(claim, window)
-    if isinstance(claim, typed.Link):
-        return changes.link(claim, channels[claim.channel], channels[claim.other])
+        return counts.gap(claim, window)
     if test := _TESTS.get(type(claim)):
-        return test(claim, channels[claim.channel])
+        return test(claim, *(channels[name] for name in names))
     return unverifiable("gives no figure or direction that the window can settle")
-
-
-def _overcounts(claim: typed.Gap | typed.Count) -> bool:
-    """No writer counts five days among three, so the days have been misread."""
-    return claim.number is not None and not claim.number.unit and not 0 <= claim.number.value <= len(claim.days)
 
 
 def _dimension(claim: Claim) -> Dimension:
@@ -114,13 +129,15 @@ def _dimension(claim: Claim) -> Dimension:
         case typed.Link():
             return "C4" if claim.delay else "C6"
         case typed.Change():
-            return "C2" if claim.size is None else "C3"
+            return "C2" if claim.size is None and claim.days else "C3"
         case typed.Passage():
             return "C2" if claim.before else "C3"
         case typed.Value():
             return "C1" if claim.statistic == "reading" else "C2"
         case typed.Count():
             return "C5" if claim.quantifier == "run" else "C2"
+        case typed.Length() | typed.Level():
+            return "C2"
         case typed.Range() | typed.Extreme() | typed.Trend() | typed.Jump() | typed.Gap():
             return "C5"
     return "C1"

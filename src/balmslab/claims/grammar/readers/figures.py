@@ -1,232 +1,254 @@
-"""What one figure says about its days: a reading, a statistic, a range, a threshold or an extreme."""
+"""A figure as a reading, a statistic, a range, a threshold or a list."""
 
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 
 from balmslab.claims.amounts import Amount
-from balmslab.claims.grammar.calendar import when
-from balmslab.claims.grammar.frames import Frame
-from balmslab.claims.grammar.phrase import EXTREMES, MOVES, STATISTICS, When
-from balmslab.claims.grammar.readers.extremes import extremes
-from balmslab.claims.grammar.sides import Side
-from balmslab.claims.typed import Claim, Count, Days, Quantifier, Range, Statement, Statistic, Value
+from balmslab.claims.grammar.context import Context
+from balmslab.claims.grammar.parts import Part, neighbour
+from balmslab.claims.grammar.phrase import EXTREMES, MOVES, STATISTICS, Phrase, Subject
+from balmslab.claims.grammar.readers import lists
+from balmslab.claims.grammar.readers.saying import days_of, is_placed, is_plain, say
+from balmslab.claims.grammar.subjects import is_level
+from balmslab.claims.typed import (
+    Attainable,
+    Claim,
+    Count,
+    Days,
+    Intraday,
+    Length,
+    Quantifier,
+    Range,
+    Readings,
+    Statement,
+    Statistic,
+    Value,
+)
 
 _QUANTIFIERS: dict[str, Quantifier] = {
-    "no": "none",
     "rarely": "few",
     "usually": "most",
     "sometimes": "some",
     "every": "all",
 }
-_STATISTICS: tuple[Statistic, ...] = ("spread", "median", "mode", "mean", "total")
-_PRECISE = 0.004
-_OPPOSITES = {">": "<=", ">=": "<", "<": ">=", "<=": ">"}
 
 
-class Figure:
-    """An amount on one side of a frame, said of the days of ``time`` or of no day in particular."""
+def read(part: Part, context: Context) -> Iterator[Statement]:
+    figure = part.figure
+    if figure is None or figure in part.taken or not is_placed(part) or _is_norm(part):
+        return
+    if len(figure.amounts) > 1:
+        yield from lists.read(part, figure, context)
+        return
+    for subject in part.subjects:
+        for amount in filter(None, (figure.amounts[0], figure.echo)):
+            statement = _statement(part, figure, amount, subject, context)
+            if statement.meanings:
+                part.taken.update([figure, *(each for each in part.phrases if each.has("hour", "range"))])
+                yield statement
 
-    def __init__(self, frame: Frame, side: Side, amount: Amount, time: When | None) -> None:
-        self.frame, self.side, self.time = frame, side, time
-        self.amount = amount if amount.unit else _with_neighbours_unit(frame, amount)
-        alone = sum(other.number is not None for other in frame.sides) == 1
-        self._words = Side(frame.phrases) if alone else side  # what bears on the figure
-        self._tally = None if amount.is_point and side.has(*STATISTICS) else self._words.find("tally")
 
-    def statement(self, extent: tuple[int, int], *, guessed: bool, listed: When | None = None) -> Statement:
-        """``listed`` are the days that this one was named among, whose mean or total the figure could also be."""
-        frame, side, amount = self.frame, self.side, self.amount
-        denial = frame.find("no")
-        if denial and side.number and denial.start < side.number.start and amount.is_point and not frame.has("reach"):
-            return Statement(*extent, ())
+def statistic_of(part: Part) -> Statistic | None:
+    """The statistic that it names, or that of the parallel part before it: "an SD of 20 on weekdays and 50 ..."."""
+    for name in ("spread", "median", "mode", "total", "mean"):
+        if part.has(name):
+            return name
+    before = part.before
+    parallel = before and not part.named and not part.has("range", *EXTREMES) and not part.scope.is_day
+    if before and parallel and (before.figure or part.host or part.role) and (found := statistic_of(before)):
+        return found if part.has("time") or part.host else None
+    return None
 
-        def meanings(name: str) -> Iterator[Claim]:
-            if guessed and (side.has(*STATISTICS, *EXTREMES) or not amount.is_point):
-                yield from self._on(None).meanings(name)
-            yield from self.meanings(name)
-            if listed:
-                yield from (Value(name, listed.days, amount, "mean"), Value(name, listed.days, amount, "total"))
 
-        return frame.say(
-            meanings,
-            lambda name: self._alternatives(name, guessed=guessed),
-            amount=amount,
-            level=not (side.has("spread", "range") and amount.is_point),
-            span=extent,
-            sure=not self._is_vague(guessed=guessed),
-            dimension="C4" if side.has("lagged") else None,
-        )
+def _statement(part: Part, figure: Phrase, amount: Amount, subject: Subject, context: Context) -> Statement:
+    statistic, hour = statistic_of(part), part.find("hour")
+    if statistic is None and part.has("range") and amount.is_point and not (part.scope.is_day or figure.subjects):
+        statistic = "width"
 
-    def meanings(self, name: str) -> Iterator[Claim]:
-        frame, side, amount = self.frame, self.side, self.amount
-        if direction := self._extreme(name):
-            yield from extremes(frame, name, direction, self.time, amount)
+    def meanings(name: str) -> Iterator[Claim]:
+        if hour:
+            cumulative = hour.has("by") and context.mentions.adds(name)
+            days = days_of(part.scope, name, context)[0] if part.scope.times else context.days[-1:]
+            yield from [Intraday(name, days, amount, hour.amounts[0].value, cumulative)] if len(days) == 1 else ()
             return
-        counted = self._tally is not None or frame.has("no")
-        for days in self._options():
-            if self._tally and len(days) == 1 and self.time and not self.time.is_definite:  # "now for five nights"
-                days = frame.context.days
-            if side.role == "from" and self.time is None and not side.has(*STATISTICS):
-                yield Value(name, days, amount)
-            if side.role == "to" and len(days) > 1 and not (counted or side.has(*STATISTICS, "every")):
-                yield from (*self._values(name, days), Value(name, days[-1:], amount))  # where it ended up
-            elif len(days) == 1 or (amount.is_point and not counted) or (side.has(*STATISTICS) and not self._tally):
-                yield from self._values(name, days)
-            else:
-                yield from self._counts(name, days)
+        for days in _meant(part, name, context):
+            yield from _claims(part, amount, statistic, name, days, context)
 
-    def _on(self, time: When | None) -> "Figure":
-        return Figure(self.frame, self.side, self.amount, time)
+    negated = part.is_negated and amount.is_point and not part.has("reach")
+    partial_day = part.has("so_far") and part.scope.is_day
+    adrift = part.is_negated and not part.scope.fixed and (context.restricted or bool(part.scope.times))
+    sure = is_plain(part, figure) and not (adrift or partial_day or _is_excepted(part, context))
+    level = is_level(part) and statistic != "spread"
+    alternatives = partial(_alternatives, part, amount, statistic, context)
+    lagged = any(each.has("lagged") for each in part.phrases)
+    found = say(part, subject, context, meanings, alternatives, amount=amount, level=level, sure=sure)
+    if negated:
+        return replace(found, meanings=())
+    return replace(found, dimension="C4") if lagged else found
 
-    def _options(self) -> tuple[Days, ...]:
-        context = self.frame.context
-        options = (self.time or context.whole).options
-        if context.excepted and options and len(options[0]) > 1:
-            rest = set(context.other_than(context.excepted.days))
-            return (*when(*([day for day in days if day in rest] for days in options)).options, *options)
-        return options
 
-    def _extreme(self, name: str) -> int | None:
-        """1 if the figure is said to be a peak, and -1 a trough."""
-        frame, side, head = self.frame, self.side, self.frame.sides[0]
-        threshold = self.amount.bound and (self._tally or frame.has("every", "no"))
-        exact_range = self.amount.upper is not None and not self.amount.hedged
-        if threshold or exact_range or (frame.has("range") and len(frame.sides) == 1):
-            return None
-        shares_head = side.role == "to" and not head.number
-        return frame.direction(name, EXTREMES, head.phrases + side.phrases if shares_head else side.phrases)
+def _meant(part: Part, name: str, context: Context) -> list[Days]:
+    """With no time of its own, a mean may be of the days just listed, and one end of a change is beside the other."""
+    found = days_of(part.scope, name, context)
+    if part.scope.times and part.scope.times[0].kind == "usual":
+        found = found[:2]
+    if part.has(*STATISTICS) and not part.has("time"):
+        listed = [each.scope.times[0].days[0] for each in part.earlier() if each.figure and each.scope.is_day]
+        found += [tuple(sorted(listed))] if len(listed) > 1 and not part.role else []
+        found += [context.days, context.days[-7:]] if part.has("weekly") else [context.days]
+    if part.scope.times:
+        return found
+    if part.role == "from" and part.head.scope.is_day and part.head.scope.fixed and _opens_with_time(part.head):
+        day = part.head.scope.times[0].days[0]
+        return [context.recorded(name, context.days[: day - 1])[-1:] or context.days]
+    other = part.following if part.role == "from" else part.previous if part.role == "to" else None
+    if other and other.scope.times and (days := days_of(other.scope, name, context)[0]):
+        beside = context.days[: days[0] - 1] if part.role == "from" else context.days[days[-1] :]
+        return [beside or context.days]
+    if part.role in ("from", "than") and part.head.figure and part.head.scope.times and not part.head.scope.is_day:
+        return [*found, context.other_than(part.head.scope.times[0].days) or context.days]
+    if part.role in ("from", "to") and part.head.scope.times and not part.head.scope.is_day:
+        return [*days_of(part.head.scope, name, context), *found]
+    return found
 
-    def _values(self, name: str, days: Days) -> Iterator[Claim]:
-        frame, side, amount = self.frame, self.side, self.amount
-        if len(days) == 1 and not (side.has("mean", "median") and self.time and not self.time.is_definite):
-            yield Value(name, days, amount)
-            if amount.bound and side.number and {"the", "their"} & set(side.number.text.split()):
-                yield Value(name, days, replace(amount, bound=""))  # "less than the 452 minutes of day 1"
+
+def _opens_with_time(part: Part) -> bool:
+    first = part.find("time", "channel", *MOVES)
+    return first is not None and first.has("time") and not part.figure
+
+
+def _claims(
+    part: Part, amount: Amount, statistic: Statistic | None, name: str, days: Days, context: Context
+) -> Iterator[Claim]:
+    quantifier = next((kind for cue, kind in _QUANTIFIERS.items() if part.has(cue)), None)
+    quantifier = "none" if part.is_negated else quantifier
+    if quantifier == "none" and part.has("reach") and amount.is_point:
+        amount = replace(amount, bound=">=")
+    if len(days) == 1:
+        yield Count(name, days, amount, "none") if quantifier == "none" else Value(name, days, amount)
+    elif statistic:
+        if statistic == "mean" and (counts := context.mentions.counter(name)):
+            yield Length(name, days, amount, counts)
+        yield Value(name, days, amount, statistic)
+    elif amount.upper is not None and quantifier in (None, "all"):
+        if counts := context.mentions.counter(name):
+            days = tuple(day for day in days if context.window[counts].recorded.get(day)) or days
+        yield Range(name, days, amount, tight=part.has("range") and not quantifier)
+    elif not amount.is_point:
+        yield Count(name, days, amount, quantifier or ("some" if _happened(part) else "all"))
+        yield from [Value(name, days, amount, "mean")] if part.has("daily") and quantifier != "none" else ()
+    else:
+        yield from _point(part, amount, quantifier, name, days, context)
+
+
+def _point(
+    part: Part, amount: Amount, quantifier: Quantifier | None, name: str, days: Days, context: Context
+) -> Iterator[Claim]:
+    """One figure for several days, with no word for which statistic it is."""
+    kind = part.scope.times[0].kind if part.scope.times else "whole"
+    if kind == "listed" or (quantifier and (context.is_rated(name) or not amount.hedged)):
+        yield Count(name, days, amount, quantifier or "all")
+        if context.is_rated(name) and amount.step == 1:
+            yield from [Value(name, days, amount, "mode")] if quantifier == "most" else ()
             return
-        speakers = (side,) if side.role == "also" else (side, frame.sides[0])
-        said = next((found for speaker in speakers for found in _STATISTICS if speaker.has(found)), None)
-        large = frame.context.is_total(amount, name)
-        if said == "total" and frame.has("daily") and not large:
-            yield Value(name, days, amount, "mean")
-        elif said == "mean" and large and side.has("weekly"):
-            yield Value(name, days, replace(amount, value=amount.value / 7, step=amount.step / 7), "mean")
-        elif said:
-            yield Value(name, days, amount, said)
-        elif frame.has("range") and len(frame.sides) == 1 and not frame.has("usually") and self._is_width(name):
-            yield Value(name, days, amount, "width")
-        elif large:
-            yield Value(name, days, amount, "total")
+    if counts := context.mentions.counter(name):
+        yield Length(name, days, amount, counts)
+    one_day = _happened(part) or kind == "vague" or (part.role in ("from", "to") and not part.has("time"))
+    if one_day and not context.is_total(amount, name):
+        yield Value(name, days, amount)
+    if context.is_total(amount, name) or context.mentions.is_rare(name, context.window):
+        yield Value(name, days, amount, "total")
+    yield Value(name, days, amount, "mean")
+    if part.has("usually", "flat") or kind == "usual":
+        yield Value(name, days, amount, "median")
+
+
+def _happened(part: Part) -> bool:
+    """Whether the words say only that the figure was reached at some time: "dipped to 78", "a 5 last week"."""
+    figure = part.figure
+    if figure is None or part.has("daily"):
+        return False
+    article = neighbour(part, figure, -1).text == "a" and not figure.amounts[0].unit
+    return article or part.has("brief", "reach", "event", *EXTREMES) or part.head.has("brief", *MOVES)
+
+
+def _alternatives(
+    part: Part, amount: Amount, statistic: Statistic | None, context: Context, name: str
+) -> Iterator[Claim]:
+    """What it might mean on days that it does not name. A figure that no day and no stretch has is false on any."""
+    scope, days = part.scope, context.days
+    named = days_of(scope, name, context)
+    if statistic in ("spread", "width", "mode", "total", "median"):
+        stretches = [*named, *_stretches(context)] if not scope.fixed else named
+        yield from (Value(name, each, amount, statistic) for each in stretches if len(each) > 1)
+        yield from [Attainable(name, days, amount)] if context.restricted and statistic != "spread" else ()
+        return
+    if not amount.is_point:
+        yield from _looser(part, amount, name, named, context)
+        return
+    pinned = part.role == "from" and not scope.times and len(_meant(part, name, context)[0]) == 1
+    if scope.times and scope.times[0].kind == "usual":
+        yield Attainable(name, days, amount, typical=not part.has("mean"))
+    for each in (each for each in named if len(each) > 1 and not pinned):
+        usual = bool(scope.times) and scope.times[0].kind == "usual"
+        yield from (Value(name, each, amount, kind) for kind in (("mean", "median") if usual else _other_statistics(part, statistic)))
+    if pinned or (scope.fixed and not scope.is_whole):
+        return
+    if context.restricted and not scope.fixed:
+        yield Attainable(name, days, amount)
+    elif statistic:
+        yield Value(name, days[:-1] or days, amount, "mean")
+        yield from (Value(name, each, amount, "mean") for each in _nearby(context) if not scope.fixed)
+    else:
+        yield Value(name, days, amount)
+        yield from (Value(name, each, amount, "mean") for each in (*_nearby(context), *_stretches(context)))
+
+
+def _other_statistics(part: Part, statistic: Statistic | None) -> tuple[Statistic, ...]:
+    if statistic is None:
+        return ("reading", "median", "total")
+    return () if part.has("mean") else ("reading", "mean", "total")
+
+
+def _looser(part: Part, amount: Amount, name: str, named: list[Days], context: Context) -> Iterator[Claim]:
+    """A threshold or a round range with no "always" may hold of most days or of the mean, and with no days, of any."""
+    strict = part.is_negated or part.has("every", "range", "usually", "rarely")
+    strict = strict or not (amount.bound or all(end.is_round for end in amount.ends))
+    if not part.scope.fixed and (context.restricted or part.scope.times or (amount.bound and not strict)):
+        if amount.bound or not strict:
+            yield Count(name, context.days, amount, "some")
         else:
-            yield from self._unmarked(name, days)
-
-    def _unmarked(self, name: str, days: Days) -> Iterator[Claim]:
-        """A figure for several days, with no word for what it is: their typical level, or one day's reading."""
-        frame, time, amount = self.frame, self.time, self.amount
-        typical = frame.has("daily", "usually", "every", "flat") or amount.hedged
-        arrives = frame.has(*MOVES, "reach")
-        period = time is not None and time.is_definite and (len(frame.sides) > 1 or not arrives)
-        if not (typical or period):
-            yield Value(name, days, amount)
-        yield from (Value(name, days, amount, "mean"), Value(name, days, amount, "median"))
-        if frame.has("usually", "flat") or (time and time.kind in ("vague", "usual")):
-            yield Count(name, days, amount, "most")
-        if not amount.hedged and not frame.has("daily", "every") and frame.context.mentions.adds(name):
-            yield Value(name, days, amount, "total")
-        if (not typical and len(frame.sides) == 1) if period else (arrives and not frame.has("daily")):
-            yield Value(name, days, amount)
-
-    def _is_width(self, name: str) -> bool:
-        """True in "varied by 3", and false in "fluctuated around 60"."""
-        stated = self.frame.context.in_unit(self.amount, name)
-        return stated is not None and (stated.value < self.frame.context.extent(name)[0] or not stated.hedged)
-
-    def _counts(self, name: str, days: Days) -> Iterator[Claim]:
-        """Claims that some number of the days lie above, below, within or at the figure."""
-        frame, amount, tally = self.frame, self.amount, self._tally
-        reached = amount.is_point and frame.has("reach")
-        tests = [replace(amount, bound=">=", hedged=False)] if reached else []
-        tests += [] if reached and amount.unit == "h" else [amount]
-        quantifier = next((found for tag, found in _QUANTIFIERS.items() if self._words.has(tag)), None)
-        if tally:
-            if quantifier == "none":
-                tests = [replace(tests[0], bound=_OPPOSITES.get(tests[0].bound, ""))]
-            if not frame.has("run"):
-                yield from (Count(name, days, test, "count", tally.amounts[0]) for test in tests)
-            if frame.has("run") or not tally.has("share"):
-                yield from (Count(name, days, test, "run", tally.amounts[0]) for test in tests)
-        elif amount.upper is not None and quantifier in (None, "all"):
-            exact = frame.has("range") and quantifier is None and not amount.hedged
-            yield Range(name, days, *amount.ends, tight=exact)
-            if amount.hedged and quantifier is None:
-                yield Count(name, days, amount, "most")
-        elif quantifier:
-            yield Count(name, days, tests[0] if quantifier == "none" else amount, quantifier)
-        elif frame.context.is_total(amount, name):
-            yield Value(name, days, amount, "total")
-        elif frame.has("daily") or amount.hedged:
-            yield Value(name, days, amount, "mean")
-        elif frame.has(*MOVES, "event", "reach"):
-            yield Count(name, days, amount, "some")
-        else:
-            yield from (Count(name, days, amount, "all"), Value(name, days, amount, "mean"))
-
-    def _is_vague(self, *, guessed: bool) -> bool:
-        """Whether the figure may be about something beyond the window: a baseline, a norm or an unnamed past."""
-        side, time = self.side, self.time
-        if (time is None or guessed) and self.frame.has("past"):
-            return True
-        if (side.has("mean", "total") and side.has(*EXTREMES)) or (side.says("within") and self.amount.is_point):
-            return True  # "the best days averaged 9,000", "within 90 minutes"
-        if side.says("±") and not self.frame.uses("sd", "std"):  # perhaps half the range
-            return True
-        if time is None:
-            return (side.has("norm", "among") and not self._tally) or (side.role == "than" and not side.has("mean"))
-        if time.is_day and time.is_definite:
-            return side.has("mean") and side.role != "than"  # a mean is not of one day
-        return time.kind == "usual" or side.has("norm", "among")
-
-    def _alternatives(self, name: str, *, guessed: bool) -> Iterator[Claim]:
-        """What the figure says if the grammar has misread the sentence."""
-        frame, time, amount = self.frame, self.time, self.amount
-        days = (time or frame.context.whole).days
-        for other in self._other_times(guessed=guessed):
-            yield from self._on(other).meanings(name)
-        is_round = amount.value % 1000 == 0 or (amount.unit, amount.step) == ("h", 1)
-        exact = amount.is_point and not amount.hedged
-        if frame.has("reach") and not self._tally and exact and (is_round or frame.has("event")):  # "hit 10,000"
-            yield Value(name, days, replace(amount, bound=">", hedged=True))
-        summarised = self.side.has(*STATISTICS, *EXTREMES) or frame.has("tally", "no", "every", "daily", "range")
-        if summarised or len(days) == 1:
-            return
-        if amount.upper is not None:
-            yield Count(name, days, amount, "most")
-        elif not (time and time.is_definite and amount.is_point and amount.hedged):
-            yield Value(name, days, amount)
-
-    def _other_times(self, *, guessed: bool) -> Iterator[When | None]:
-        """The sentence's times that no figure of this clause has taken, and others that could be meant."""
-        frame, time, context = self.frame, self.time, self.frame.context
-        taken = [time, *(side.time for side in frame.sides if side.number)]
-        named = dict.fromkeys([*context.sentence_times, *(other for other in self.side.whens if other.options)])
-        yield from (other for other in named if other not in taken)
-        if guessed or (self.side.has("word") and self.side.has(*STATISTICS) and time):
-            yield None
-        elif time is None:
-            if context.time and context.time.options:
-                yield context.time
-            if self.amount.step < _PRECISE * self.amount.value and not self.amount.hedged:
-                days = context.days  # so exact a match with one of these is no accident
-                yield from (when(part) for part in (days[:7], days[-7:], days[-3:]))
-            staying = frame.has("every") and not (self.amount.is_point or self._words.says("every", "each"))
-            if staying or (frame.has(*MOVES, "past") and not frame.has("no")):
-                yield context.calendar.recently([])
-        if frame.has("no") and time and time.pivot:  # "not since Friday" leaves Friday out
-            yield when(day for day in time.days if day != time.pivot)
+            yield Readings(name, context.days, amount.ends, complete=False)
+    if not part.scope.times:
+        for days in _nearby(context):
+            yield Count(name, days, amount, "none" if part.is_negated else "all")
+    for days in named if not strict or (context.is_rated(name) and not part.has("range", "every", "no")) else ():
+        yield Count(name, days, amount, "most" if len(days) < 7 or not amount.bound else "some")
+        yield Value(name, days, amount, "mean")
 
 
-def _with_neighbours_unit(frame: Frame, amount: Amount) -> Amount:
-    """In "from 5.5 to 7 hours" both figures are in hours."""
-    for other in (side.number.amounts[-1] for side in frame.sides if side.number):
-        if other.unit and other.value / 4 <= amount.value <= other.value * 4:
-            return replace(amount, unit=other.unit)
-    return amount
+def _nearby(context: Context) -> list[Days]:
+    """The spans that this sentence and the last one name."""
+    times = [time for part in (*context.parts, *context.said.parts) for time in part.whens]
+    spans = [days for time in times for days in time.options[:2] if len(days) > 1]
+    return spans + ([context.said.days] if len(context.said.days) > 1 else [])
+
+
+def _stretches(context: Context) -> list[Days]:
+    days, half = context.days, len(context.days) // 2
+    return [each for each in dict.fromkeys([days, days[:half], days[half:], days[:7], days[-7:], days[-3:]]) if each]
+
+
+def _is_norm(part: Part) -> bool:
+    """True of "the usual 85% cut-off", which is no reading."""
+    norm, figure = part.find("norm"), part.figure
+    if norm is None or figure is None or part.has("reach", "every"):
+        return False
+    return abs(part.phrases.index(norm) - part.phrases.index(figure)) <= 2 and not part.has("mean")
+
+
+def _is_excepted(part: Part, context: Context) -> bool:
+    """Whether the sentence takes some days out of what it says."""
+    excepting = any(each.links.has("except") or each.has("except") for each in context.parts)
+    return excepting and not part.scope.is_day

@@ -1,70 +1,112 @@
-"""Claims that days are missing, or that none are."""
+"""Claims that days are missing, or that they are recorded."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 
 from balmslab.claims.amounts import Amount
-from balmslab.claims.grammar.clauses import Clause
 from balmslab.claims.grammar.context import Context
-from balmslab.claims.grammar.phrase import COMPARISONS, MOVES, When
+from balmslab.claims.grammar.parts import Part, Scope, Stance
+from balmslab.claims.grammar.phrase import COMPARISONS, EXTREMES, MOVES, Phrase, Subject
+from balmslab.claims.grammar.readers.saying import days_of, is_placed
 from balmslab.claims.typed import Claim, Count, Gap, Statement
 
 
-def is_about_gaps(clause: Clause) -> bool:
-    """True of "day 4 is missing", "nothing was logged" and "the record is complete"."""
-    if clause.has("number", *MOVES, *COMPARISONS):
-        return False
-    described = clause.has("high", "low", "max", "min", "flat", "change", "notable")
-    counts_records = clause.has("record") and clause.has("no", "every", "share") and not described
-    return counts_records or clause.has("missing", "complete")
-
-
-def gaps(clause: Clause, context: Context, *, sure: bool) -> Iterator[Statement]:
+def read(part: Part, context: Context) -> Iterator[Statement]:
     """With no channel named, a gap in any channel bears the claim out, and completeness takes all of them."""
-    shares_time = context.time_is_near and clause.link.text in ("which", "(", ",", "with", "when")
-    time = next(iter(clause.whens), context.time if shares_time else None) or context.whole
-    missing, counted = _says_missing(clause), clause.has("tally")
-    subjects = clause.subjects or (context.subjects if context.subject_is_near and not clause.has("everything") else ())
-    unknown = sum(phrase.has("word") for phrase in clause.phrases)
-    explicit = clause.has("missing") and (bool(subjects) or clause.has("record", "tally") or not unknown)
-    understood = explicit or unknown <= bool(subjects) + (time.is_definite and not clause.has("missing"))
-    sure = sure and understood and not clause.has("usually") and (missing or counted or not unknown)
-    sure = sure and (missing or bool(subjects) or not counted or clause.has("share") or time.kind == "whole")
+    if not part.has("missing", "complete", "record", "tally") or not is_placed(part):
+        return
+    tally = part.find("tally")
+    if tally and not part.has("missing", "no") and _counts_records(part, tally):
+        yield from _recorded(part, tally, context)
+        return
+    if not _is_about_gaps(part, context):
+        return
+    missing = _says_missing(part)
+    scope = part.scope if part.has("time") or part.scope.fixed else Scope()
+    subjects = part.subjects if part.named or (part.before and not part.has("everything")) else ()
+    if missing and not (scope.times or tally or part.named or part.has("complete")):
+        return  # "the missing data" says nothing of which
 
     def claims(names: tuple[str, ...]) -> tuple[Claim, ...]:
-        return tuple(claim for name in names for claim in _meanings(clause, name, time, missing=missing))
+        return tuple(claim for name in names for claim in _meanings(part, scope, name, context, missing=missing))
 
-    if not subjects:
-        every = clause.has("everything") or not (missing or counted)
-        carried = tuple(series.name for subject in context.subjects if (series := context.series(subject)))
-        yield Statement(*clause.span, claims(("",) if every else context.present), claims(carried), sure)
+    sure = part.stance is Stance.FACT and len(part.strange()) <= 1 and not part.has("usually")
+    sure = sure and not (context.restricted and not scope.fixed) and (missing or not part.strange())
+    part.taken.update(each for each in part.phrases if not each.has("number"))
+    if not subjects or part.borrowed:
+        names = tuple(name for subject in subjects for name in subject.names if name in context.present)
+        every = part.has("everything") or not (missing or tally)
+        carried = tuple(series.name for subject in context.said.subjects if (series := context.series(subject)))
+        anywhere = ("",) if every else context.present
+        yield Statement(*part.span, claims(names or anywhere), claims(anywhere if names else carried), sure)
+        return
     for subject in subjects:
-        if names := tuple(name for name in subject.names if name in context.present):
-            # "Calls were absent" may mean that there were none.
-            zeros = tuple(Count(name, days, Amount(0), "some") for name in names for days in time.options if missing)
-            yield Statement(*clause.span, claims(names), zeros, sure and (time.is_definite or counted or not missing))
+        names = _names(subject, context)
+        # "Calls were absent" may mean that there were none.
+        zeros = [Count(name, days, Amount(0), "some") for name in names for days in days_of(scope, name, context)]
+        known = bool(names) and names[0] in context.present
+        yield Statement(*part.span, claims(names), zeros if missing else (), sure and known)
 
 
-def _says_missing(clause: Clause) -> bool:
-    cue = clause.find("missing")
+def _names(subject: Subject, context: Context) -> tuple[str, ...]:
+    present = tuple(name for name in subject.names if name in context.present)
+    return (present if subject.loose else present[:1]) or subject.names[:1]
+
+
+def _is_about_gaps(part: Part, context: Context) -> bool:
+    """True of "day 4 is missing", "nothing was logged" and "the record is complete"."""
+    if part.has("number", *MOVES, *COMPARISONS):
+        return False
+    if part.has("missing", "complete"):
+        return True
+    if any(context.mentions.is_rare(name, context.window) for each in part.named for name in each.names):
+        return False  # "no naps were recorded" counts naps
+    described = part.has("high", "low", "flat", "change", "notable", *EXTREMES)
+    return part.has("record") and part.has("no", "every") and not described
+
+
+def _counts_records(part: Part, tally: Phrase) -> bool:
+    """True of "the 11 available reports" and "recorded on 12 of 14 days"."""
+    if tally.amounts[0].out_of:
+        return part.has("record") and not part.has("number")
+    counted = part.figure is None or part.has("mean", "median", "range")
+    followed = part.following is not None and part.following.links.uses("with", "when", "where")
+    return counted and not followed and not part.has("run", *MOVES) and (tally.has("record") or bool(tally.subjects))
+
+
+def _recorded(part: Part, tally: Phrase, context: Context) -> Iterator[Statement]:
+    scope = part.scope if part.has("time") else Scope()
+    names = [name for subject in part.subjects for name in _names(subject, context)] or list(context.present)
+    claims = tuple(
+        Gap(name, days, "count", tally.amounts[0], recorded=True)
+        for name in names
+        if name in context.present
+        for days in days_of(scope, name, context)
+    )
+    part.taken.add(tally)
+    total = tally.has("record", "share") or part.uses("the", "only", "all") or part.has("only")
+    sure = part.stance is Stance.FACT and bool(part.named) and total and not (part.strange() or context.restricted)
+    yield Statement(tally.start, tally.end, claims, sure=sure and not part.scope.is_day)
+
+
+def _says_missing(part: Part) -> bool:
+    cue = part.find("missing")
     if cue is None:
-        return clause.has("no")
-    return not any(p.has("no") and (p.start < cue.start or p.text == "none") for p in clause.phrases)
+        return part.has("no")
+    return not any(each.has("no") and (each.start < cue.start or each.text == "none") for each in part.phrases)
 
 
-def _meanings(clause: Clause, name: str, time: When, *, missing: bool) -> Iterator[Claim]:
-    tally = clause.find("tally")
-    for days in time.options:
+def _meanings(part: Part, scope: Scope, name: str, context: Context, *, missing: bool) -> Iterator[Claim]:
+    tally = part.find("tally")
+    definite = bool(scope.times) and scope.times[0].is_definite
+    for days in days_of(scope, name, context):
         if tally and missing:
             yield Gap(name, days, "count", tally.amounts[0])
-            if not tally.has("share"):
-                yield Gap(name, days, "run", tally.amounts[0])
+            yield from [] if tally.has("share") else [Gap(name, days, "run", tally.amounts[0])]
         elif tally:
-            recorded = tally.amounts[0]
-            whole = 100 if recorded.unit else len(days)
-            yield Gap(name, days, "count", replace(recorded, value=whole - recorded.value))
+            yield Gap(name, days, "count", tally.amounts[0], recorded=True)
         elif missing:
-            all_of_them = time.is_definite and (len(days) < 7 or clause.has("every")) and not clause.has("sometimes")
-            yield Gap(name, days, "all" if all_of_them else "some")
+            all_of_them = definite and (len(days) < 7 or part.has("every", "no") or bool(scope.times[0].ends))
+            whole = name not in context.present
+            yield Gap(name, days, "all" if whole or (all_of_them and not part.has("sometimes")) else "some")
         else:
             yield Gap(name, days, "none")

@@ -1,56 +1,97 @@
 """Claims about two channels together: correlations, lags, and what goes with what."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 
-from balmslab.claims.grammar.clauses import Clause
 from balmslab.claims.grammar.context import Context
-from balmslab.claims.grammar.phrase import MOVES, Subject
+from balmslab.claims.grammar.parts import Part, Stance
+from balmslab.claims.grammar.phrase import COMPARISONS, MOVES, Phrase, Phrases, Subject
+from balmslab.claims.lexicon import particles
 from balmslab.claims.typed import Link, Statement
 
 _UP, _DOWN = ("up", "more", "high"), ("down", "less", "low")
+_RELATED = ("together", "opposite", "lag", "lead", "whenever")
 
 
-def is_link(clause: Clause) -> bool:
-    return clause.has("together", "opposite", "lag", "lead") and not clause.has(*MOVES) and len(clause.subjects) == 2
+def read(parts: list[Part], context: Context) -> Iterator[Statement]:
+    """Each stretch of the sentence that ends in a stated r; or else the one that relates two channels in words."""
+    start, first = 0, None
+    for index, part in enumerate(parts):
+        if stated := part.find("r"):
+            stretch = _stretch(parts[start : index + 1])
+            start = index + 1
+            statement, first = _link(stretch, stated, first, context)
+            yield from [statement] if statement else ()
+    if start or not any(part.has(*_RELATED) or part.links.has(*_RELATED) for part in parts):
+        return
+    cue = next(index for index, part in enumerate(parts) if part.has(*_RELATED) or part.links.has(*_RELATED))
+    ends = (index for index in range(cue + 1, len(parts)) if parts[index].links.uses(":", "and", *particles("contrasts")))
+    stretch = _stretch(parts[: next(ends, len(parts))])
+    if statement := _link(stretch, None, None, context)[0]:
+        yield statement
 
 
-def link(clause: Clause, context: Context) -> Statement:
-    """Reads "HRV tracks sleep", "they are inversely related (r = -0.6)" and "heart rate lags steps by two days"."""
-    leader, follower = clause.subjects[::-1] if clause.has("lag") else clause.subjects
-    tally, figure = clause.find("tally"), clause.find("number")
-    delay = int(tally.amounts[0].value) if tally and clause.has("lag", "lead") else 0
-    amount = figure.amounts[0] if figure and abs(figure.amounts[0].value) <= 1 else None
-    negative = clause.has("opposite") or (figure is not None and figure.has("down"))
-    directed = clause.has("together", "opposite") and not clause.says("mirror")
-    claims = []
-    if (directed or delay) and not clause.has("no"):
-        claims = _links(leader, follower, -1 if negative else 1 if directed else None, delay, context)
-    return Statement(*clause.span, tuple(replace(c, amount=amount) for c in claims))
+def _stretch(parts: list[Part]) -> list[Part]:
+    """The last of these parts, back to the start of their statement or to a figure."""
+    for index in range(len(parts) - 1, -1, -1):
+        if parts[index].figure and index < len(parts) - 1 and not parts[index].has("r"):
+            return parts[index + 1 :]
+        if parts[index].links.uses(*particles("contrasts")):
+            return parts[index:]
+    return parts
 
 
-def is_association(sentence: list[Clause]) -> bool:
-    """Whether a sentence says what one channel does whenever another does something, and names no day."""
-    if not any(clause.has("whenever") or clause.link.has("whenever") for clause in sentence):
-        return False
-    dated = any(time.is_definite and not time.relative for clause in sentence for time in clause.whens)
-    return not dated and len({subject for clause in sentence for subject in clause.subjects}) > 1
+def _link(parts: list[Part], stated: Phrase | None, first: Subject | None, context: Context) -> tuple[Statement | None, Subject | None]:
+    """The statement, and the channel that a further r in the sentence would share."""
+    words = Phrases([each for part in parts for each in (*part.links.phrases, *part.phrases)])
+    named: list[Subject] = []
+    for subject in (subject for part in parts for subject in (part.named or (part.subjects if part.has("it") else ()))):
+        named += [] if any(map(subject.meets, named)) else [subject]
+    dated = any(time.is_definite and not each.has("lagged") for each in words.phrases if (time := each.when))
+    if stated and len(named) == 1:
+        other = first or context.report
+        named = [other, *named] if other and not other.meets(named[0]) else named
+    if len(named) != 2 or (not stated and (dated or words.has("number") or parts[0].stance is Stance.ASIDE)):
+        return None, first
+    way = _way(parts, words, named)
+    tally = words.find("tally") if words.has("lag", "lead") else None
+    if not stated and way is None and not tally:
+        return None, first
+    later = words.has("lag", "lead", "lagged") or words.says("after", "follow", "next", "previous", "prior", "earlier")
+    delays = (int(tally.amounts[0].value),) if tally else (1, 0) if later else (0,)
+    amount = stated.amounts[0] if stated else None
+    orders = [named[::-1] if words.has("lag") else named]
+    orders += [] if tally else [orders[0][::-1]]
+
+    def links(wanted: tuple[int, ...]) -> tuple[Link, ...]:
+        return tuple(
+            Link(leader, context.days, follower, way, delay, amount)
+            for delay in wanted
+            for one, other in orders
+            for leader in context.channels(one)
+            for follower in context.channels(other)
+        )
+
+    for part in parts:
+        part.taken.update(each for each in part.phrases if each.has("r", "tally", "time", "high", "low", *MOVES, *COMPARISONS))
+    known = all(map(context.series, named))
+    factual = bool(stated) or (all(part.stance is Stance.FACT for part in parts) and not words.has("general", "habit"))
+    span = min(part.span[0] for part in parts), max(part.span[1] for part in parts)
+    meant = links(delays if stated else delays[:1])
+    others = () if tally else links((0, 1))
+    if amount and not stated.has("signed"):  # type: ignore[union-attr]
+        others += tuple(replace(each, amount=replace(amount, value=-amount.value)) for each in meant if way == -1)
+    return Statement(*span, meant, others, sure=known and factual and not (stated and dated)), named[0]
 
 
-def association(sentence: list[Clause], context: Context) -> Statement:
-    """Reads "days with more screen time were followed by shorter sleep", on the same day or the next."""
-    start, end = sentence[0].phrases[0].start, max(clause.phrases[-1].end for clause in sentence)
-    parts = [clause for clause in sentence if clause.subjects]
-    ways = [clause.has(*_UP) - clause.has(*_DOWN) for clause in parts]
-    if len(parts) != 2 or not all(ways) or any(clause.has("no", "number", "general", "modal") for clause in sentence):
-        return Statement(start, end, ())
-    first, second = (clause.subjects[0] for clause in parts)
-    direction = ways[0] * ways[1] * first.sign * second.sign
-    later = any(clause.link.text == "followed by" or clause.says("after", "follow", "next") for clause in sentence)
-    claims = [c for delay in ((1, 0) if later else (0, 1)) for c in _links(first, second, direction, delay, context)]
-    claims += _links(second, first, direction, 1, context)
-    return Statement(start, end, tuple(claims), sure=bool(context.series(first) and context.series(second)))
-
-
-def _links(first: Subject, second: Subject, direction: int | None, delay: int, context: Context) -> list[Link]:
-    pairs = ((leader, follower) for leader in context.channels(first) for follower in context.channels(second))
-    return [Link(leader, context.days, follower, direction, delay) for leader, follower in pairs]
+def _way(parts: list[Part], words: Phrases, named: list[Subject]) -> int | None:
+    """The sign that the words give the link; 0 if they deny one."""
+    if words.has("no", "unrelated"):
+        return 0 if words.has("together", "unrelated") else None
+    if words.has("opposite"):
+        return -1
+    ways = [way for part in parts for each in part.phrases if (way := each.has(*_UP) - each.has(*_DOWN)) and not each.has("r")]
+    if len(ways) == 2:
+        return ways[0] * ways[1] * named[0].sign * named[1].sign
+    positive = words.says("positive", "in tandem", "in step", "in lockstep", "in parallel") or words.says("together", "track")
+    return 1 if positive and words.has("together") and len(ways) < 2 else None

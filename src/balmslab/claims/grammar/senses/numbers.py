@@ -44,7 +44,7 @@ def _counts_days(phrases: list[Phrase], index: int, context: Context) -> bool:
 
 def _is_negative(phrases: list[Phrase], index: int, context: Context) -> bool:
     """Whether the channel last named goes below zero, so that a sign marks a level and not a change."""
-    subjects = next((phrase.subjects for phrase in phrases[index::-1] if phrase.subjects), context.subjects)
+    subjects = next((phrase.subjects for phrase in phrases[index::-1] if phrase.subjects), context.said.subjects)
     series = context.series(subjects[0]) if subjects else None
     lowest = evidence.trough(series) if series else None
     return lowest is not None and lowest.value < 0
@@ -54,8 +54,8 @@ def _rating(phrases: list[Phrase], index: int, context: Context) -> None:
     """In a ten-day window, "mood 6/10" is still a rating and no count of days."""
     phrase = phrases[index]
     rated = any(subject.report for earlier in phrases[max(index - 4, 0) : index] for subject in earlier.subjects)
-    if rated and phrase.text[-1].isdigit():
-        phrase.become("number", amount=replace(phrase.amounts[0], unit="rating"))
+    if rated and phrase.text[-1].isdigit() and " the " not in phrase.text:
+        phrase.become("number", amount=replace(phrase.amounts[0], unit="rating", out_of=None))
 
 
 def _scale_ends(phrases: list[Phrase], index: int, context: Context) -> None:
@@ -124,4 +124,37 @@ def _follows_a_change(phrases: list[Phrase], index: int) -> bool:
     return cue.has(*MOVES, "change") and not names_a_level
 
 
-RULES = ((("number",), _scale_ends), (("number",), _number), (("share",), _rating))
+def _correlation(phrases: list[Phrase], index: int, context: Context) -> None:
+    """The figure of "r = -0.45" and of "a correlation of 0.3"."""
+    phrase, amount = phrases[index], phrases[index].amounts[0]
+    if amount.unit or amount.value > 1 or amount.step == 1 or phrase.amounts[1:] or phrase.subjects:
+        return
+    position = index - 1 - (near(phrases, index, -1).text in ("=", "of", "is", "was", ":"))
+    lettered = position >= 0 and phrases[position].text in ("r", "rho", "\u03c1", "corr")
+    if lettered or any(each.text.startswith(("correlat", "anticorrelat")) or each.has("r") for each in phrases[:index]):
+        negative = phrase.has("signed") and phrase.has("down")
+        phrase.tags = frozenset(["r", *phrase.tags & {"signed"}])
+        phrase.amounts = (replace(amount, value=-amount.value if negative else amount.value),)
+        for each in phrases[position:index] if lettered else ():
+            each.become("plain")
+
+
+def _hour(phrases: list[Phrase], index: int, context: Context) -> None:
+    """In "664 steps by 09:00" the time of day says when, and is no figure of the channel."""
+    phrase, before = phrases[index], near(phrases, index, -1)
+    if phrase.amounts[0].unit not in ("clock", "h:mm") or before.text not in ("by", "at", "until", "before", "as of"):
+        return
+    subjects = [subject for each in (*phrases[:index][::-1], *phrases[index:]) for subject in each.subjects]
+    series = context.series(subjects[0]) if subjects else None
+    if series and series.unit != evidence.CLOCK and (before.text != "at" or series.unit not in ("min", "h")):
+        phrase.tags = frozenset(["hour"] if before.text == "at" else ["hour", "by"])
+        before.become("plain")
+
+
+RULES = (
+    (("number",), _correlation),
+    (("number",), _hour),
+    (("number",), _scale_ends),
+    (("number",), _number),
+    (("share",), _rating),
+)

@@ -1,10 +1,14 @@
 """Cues and times with more than one sense, and negations that say something positive."""
 
+from dataclasses import replace
+from itertools import takewhile
+
 from balmslab.claims.grammar.calendar import when
 from balmslab.claims.grammar.context import Context
 from balmslab.claims.grammar.phrase import COMPARISONS, EXTREMES, MOVES, Phrase, Phrases, Subject, When, near
 from balmslab.claims.grammar.times import between
 from balmslab.claims.lexicon import CHANNEL_WORDS, particles
+from balmslab.evidence import CLOCK
 
 _NIGHTS, _LENGTHS = (frozenset(CHANNEL_WORDS["nights"][key].split()) for key in ("nouns", "length"))
 _AFTER_AN_ADVERB = ("word", "every", "flat", "good", "bad", "general", *MOVES)
@@ -45,7 +49,7 @@ def _landmark(phrases: list[Phrase], index: int, context: Context) -> None:
     compared = near(phrases, index, -1, ("plain", "it")).has("from", "than")
     if named or not compared or not phrase.has("max", "min") or Phrases(phrases).has("range"):
         return
-    subjects = next((earlier.subjects for earlier in phrases[index::-1] if earlier.subjects), context.subjects)
+    subjects = next((earlier.subjects for earlier in phrases[index::-1] if earlier.subjects), context.said.subjects)
     if subjects and (day := context.day_of_extreme(subjects[0], subjects[0].sign * (1 if phrase.has("max") else -1))):
         phrase.become("time", when=day)
         phrase.tags |= {"landmark"}
@@ -78,15 +82,6 @@ def _preposition(phrases: list[Phrase], index: int, context: Context) -> None:
             phrase.become("plain")
 
 
-def _hedge(phrases: list[Phrase], index: int, context: Context) -> None:
-    """In "sleep on Monday was probably 5 hours", the adverb opens no comment."""
-    earlier, figure = Phrases(phrases[max(index - 6, 0) : index]), near(phrases, index, 1)
-    subjects = [subject for phrase in (*earlier.phrases, figure) for subject in phrase.subjects]
-    dated = any(time.is_definite for time in earlier.whens) and not earlier.has("number", "predict")
-    if figure.has("number") and dated and subjects and not any(subject.report or subject.loose for subject in subjects):
-        phrases[index].become("plain")
-
-
 def _unlike(phrases: list[Phrase], index: int, context: Context) -> None:
     """What is said of the subject is not said of the channel that it is unlike."""
     if (other := near(phrases, index, 1, ("plain",))).has("channel"):
@@ -97,8 +92,54 @@ def _unlike(phrases: list[Phrase], index: int, context: Context) -> None:
 def _latest(phrases: list[Phrase], index: int, context: Context) -> None:
     """Reads "their last stress rating"."""
     noun = near(phrases, index, 1)
-    if phrases[index].text == "last" and noun.has("channel") and (series := context.series(noun.subjects[0])):
-        phrases[index].become("time", when=when(tuple(series.recorded)[-1:]))
+    if phrases[index].text == "last" and noun.has("channel"):
+        phrases[index].become("time", when=replace(when(context.days[-1:]), readings=1))
+
+
+def _reports(phrases: list[Phrase], index: int, context: Context) -> None:
+    """The "last five reports" name their channel. All reports are "earlier reports", since today's is not known."""
+    phrase, after = phrases[index], near(phrases, index, 1)
+    rated = phrase.text.endswith(("report", "reports", "rating", "ratings", "answers", "responses"))
+    if rated and context.report:
+        phrase.subjects = (context.report,)
+    reported = rated or any(subject.report for subject in after.subjects)
+    if phrase.when and phrase.when.relative == "until_then" and reported:
+        phrase.when = context.whole
+    if phrase.when and phrase.when.trailing and phrase.when.is_definite and phrase.text.split()[-1] in ("reports", "ratings"):
+        phrase.when = replace(phrase.when, readings=len(phrase.when.days))
+
+
+def _event(phrases: list[Phrase], index: int, context: Context) -> None:
+    """Dates "two days after steps peaked" and "the night after the step peak"."""
+    phrase, time = phrases[index], phrases[index].when
+    if not (time and time.relative and phrase.text.endswith(("after", "before"))):
+        return
+    words = list(takewhile(lambda each: each.has("channel", "plain", "it", "max", "min"), phrases[index + 1 : index + 5]))
+    event = Phrases(words)
+    if not words or not (words[0].has("channel") or words[0].text in particles("before_an_event")):
+        return
+    subjects = next((each.subjects for each in (*words, *phrases[index::-1]) if each.subjects), context.said.subjects)
+    extreme = event.find("max", "min")
+    if extreme is None or not subjects:
+        stated = next((each.when for each in phrases[index + 1 : index + 7] if each.when and each.when.is_day), None)
+        phrase.when = context.calendar.resolve(time, stated) if stated and stated.options else When()
+        return
+    day = context.day_of_extreme(subjects[0], subjects[0].sign * (1 if extreme.has("max") else -1))
+    phrase.when = context.calendar.resolve(time, day) if day else When()
+    phrase.tags |= {"lagged"}
+    for each in words:
+        each.become("plain")
+        each.subjects = ()
+
+
+def _timing(phrases: list[Phrase], index: int, context: Context) -> None:
+    """Of a time of day, "later" and "earlier" compare."""
+    phrase = phrases[index]
+    if phrase.text in ("later", "earlier", "late", "early"):
+        subjects = [subject for each in (*phrases[:index][::-1], *phrases[index:]) for subject in each.subjects]
+        series = context.series(subjects[0]) if subjects else None
+        if (series and series.unit == CLOCK) or near(phrases, index, 1).text == "than":
+            phrase.become({"later": "more", "earlier": "less"}.get(phrase.text, "plain"))
 
 
 def _time(phrases: list[Phrase], index: int, context: Context) -> None:
@@ -108,15 +149,6 @@ def _time(phrases: list[Phrase], index: int, context: Context) -> None:
         phrase.when = between(when(time.days[:1]), when(time.days[1:]))
     elif phrase.text in particles("adjectival") and near(phrases, index, 1).has("word"):
         phrase.become("word")
-
-
-def _average(phrases: list[Phrase], index: int, context: Context) -> None:
-    """In "below their average", the average is the window's."""
-    after = near(phrases, index, 1)
-    placed = after.text in ("of", "for", "in", "over") and near(phrases, index, 1, ("plain", "number")).has("time")
-    if near(phrases, index, -1, ("plain", "it", "daily")).has("than") and not (after.has("time") or placed):
-        phrases[index].tags |= {"time"}
-        phrases[index].when = when(context.days, context.days[:-1], kind="whole")
 
 
 def _again(phrases: list[Phrase], index: int, context: Context) -> None:
@@ -165,11 +197,12 @@ RULES = (
     (("high", "low", "max", "min"), _landmark),
     (("missing",), _gap),
     (("fresh", "than", "up", "down", "except"), _preposition),
-    (("comment",), _hedge),
     (("unlike",), _unlike),
     (("past",), _latest),
+    (("time",), _timing),
+    (("time", "tally"), _reports),
+    (("time",), _event),
     (("time",), _time),
-    (("mean",), _average),
     (("no",), _again),
     (("no",), _unrecorded),
     (("no",), _unbeaten),

@@ -1,0 +1,110 @@
+"""What the readers share: a part's direction and days, and the statement that it makes."""
+
+from collections.abc import Callable, Iterable, Iterator
+
+from balmslab.claims.amounts import Amount
+from balmslab.claims.grammar.context import Context
+from balmslab.claims.grammar.parts import Part, Scope, Stance, neighbour
+from balmslab.claims.grammar.phrase import STATISTICS, Phrase, Subject
+from balmslab.claims.typed import Claim, Days, Dimension, Statement
+from balmslab.data.channels import CHANNELS
+
+Meanings = Callable[[str], Iterable[Claim]]
+"""The claims that a stretch of text could be making, given the channel."""
+
+_SIGNS = {"up": 1, "more": 1, "max": 1, "high": 1, "down": -1, "less": -1, "min": -1, "low": -1}
+_VALUED = {"improve": 1, "better": 1, "best": 1, "good": 1, "worsen": -1, "worse": -1, "worst": -1, "bad": -1}
+
+
+def direction(cues: Iterable[Phrase], kinds: Iterable[str], subject: Subject, better: int) -> int | None:
+    """Which way the numbers go by some kinds of cue; None if they disagree or there are none."""
+    said = {tag for cue in cues for tag in cue.tags.intersection(kinds)}
+    found = {_SIGNS[tag] * subject.sign for tag in said if tag in _SIGNS}
+    found = found or {_VALUED[tag] * better for tag in said if tag in _VALUED}
+    return found.pop() or None if len(found) == 1 else None
+
+
+def days_of(scope: Scope, name: str, context: Context) -> list[Days]:
+    """The sets of days that a scope means for a channel; the whole window if it names no time."""
+    times = scope.times or (context.whole,)
+    return list(dict.fromkeys(days for time in times for days in context.days_of(time, name)))
+
+
+def is_placed(part: Part) -> bool:
+    """Whether its time, if it has one, lies in the window."""
+    return all(time.options for time in part.scope.times)
+
+
+def is_plain(part: Part, figure: Phrase) -> bool:
+    """Whether no unknown word stands where it could be the figure's unit, or say what the figure is."""
+    before, after = neighbour(part, figure, -1), neighbour(part, figure, 1)
+    strange = part.strange()
+    measured = figure.subjects or figure.amounts[-1].unit or (before.text == "of" and part.named)
+    if after in strange and not (measured or after.text.endswith(("ed", "ing"))):
+        return False
+    if part.has("variability") and not part.has("spread", "range"):
+        return False
+    noun = neighbour(part, before, -1) if before.text == "of" else before
+    described = before.text == "of" and noun in strange and not part.scope.is_day
+    return not (described or part.has("derived") or before.text == "within")
+
+
+def say(
+    part: Part,
+    subject: Subject,
+    context: Context,
+    meanings: Meanings,
+    alternatives: Meanings = lambda name: (),
+    *,
+    amount: Amount | None = None,
+    level: bool = True,
+    sure: bool = True,
+    span: tuple[int, int] | None = None,
+    rests_on: tuple[int, ...] = (),
+    dimension: Dimension | None = None,
+) -> Statement:
+    """A statement about the channels that fit the subject and the ``amount``, a ``level`` or a difference.
+
+    A figure picks its channel among those that a loose word such as "activity" allows. A direction cannot, so it is
+    confirmed only of the likeliest. A borrowed channel is no grounds for a fault if another one bears the figure out.
+    """
+    names = context.channels(subject, amount, level=level)
+    if not names and amount and level and _is_outright(part, subject, amount):
+        names = context.channels(subject)
+    meant = names if amount else names[:1]
+    start, end = span or part.span
+    if names and names[0] not in context.present:
+        return Statement(start, end, (Claim(names[0], ()),), sure=_is_cited(part, subject, context))
+
+    def others() -> Iterator[Claim]:
+        yield from (claim for name in names for claim in alternatives(name))
+        rivals = [name for name in subject.names if name in context.present and name not in meant]
+        if amount and level and part.borrowed and not part.host:
+            rivals += [name for name in context.present if name not in names and not context.is_rated(name)]
+        if amount:
+            rivals = context.channels(Subject(tuple(rivals), loose=True), amount, level=level)
+        elif not (subject.loose or part.has(*_VALUED)):
+            rivals = []
+        yield from (claim for name in rivals for claim in meanings(name))
+
+    dated = amount is not None and part.scope.is_day and part.scope.fixed and part.borrowed and bool(amount.unit)
+    sure = sure and part.stance is Stance.FACT and (dated or not part.doubtful)
+    claims = tuple(claim for name in meant for claim in meanings(name))
+    return Statement(start, end, claims, others(), sure, dimension=dimension, rests_on=rests_on)
+
+
+def _is_outright(part: Part, subject: Subject, amount: Amount) -> bool:
+    """True of "Steps were 7 on day 1", where even a wild figure can only be a reading."""
+    plain = not (amount.unit or part.borrowed or subject.loose or part.has("word") or part.role)
+    return plain and part.scope.is_day and part.has("time") and part.uses("was", "were")
+
+
+def _is_cited(part: Part, subject: Subject, context: Context) -> bool:
+    """Whether a channel that the window lacks is given as evidence, and is no other name for one that it has."""
+    if part.stance is not Stance.FACT or part.doubtful or context.mentions.has_kin(subject):
+        return False
+    if part.borrowed:
+        return False
+    if subject.report:
+        return part.has("time", *STATISTICS) and part.figure is not None
+    return subject.names[0] in CHANNELS or part.has("time") or (part.figure is not None and not part.has("norm"))

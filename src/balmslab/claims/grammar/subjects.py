@@ -1,0 +1,121 @@
+"""Which channel each part is about, and whether the text leaves that in doubt."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from balmslab.claims.amounts import Amount
+from balmslab.claims.grammar.context import Context
+from balmslab.claims.grammar.parts import Part, Stance, neighbour
+from balmslab.claims.grammar.phrase import DIRECTIONS, STATISTICS, Subject
+from balmslab.claims.lexicon import particles
+
+
+def bind(part: Part, context: Context) -> None:
+    """Give a part the channels that it names, or else the nearest earlier one that its figure fits."""
+    stated = part.figure or part.find("size")
+    if named := part.named:
+        part.subjects = _narrowed(named, part, context)
+        part.doubtful = _is_compound(part)
+        return
+    listed = next((each.subjects for each in context.said.parts if len(each.subjects) > 1), ())
+    if listed and part.has("former", "latter"):
+        part.subjects = (listed[-1] if part.has("latter") else listed[0],)
+        return
+    amount = stated.amounts[0] if stated else None
+    part.borrowed, strange = True, _has_own_subject(part)
+    for subjects, doubtful in _candidates(part, amount, context):
+        if not all(subject.names for subject in subjects):  # a measure that the window cannot have
+            part.subjects = subjects
+            return
+        if fitting := tuple(each for each in subjects if amount is None or _may_borrow(each, amount, part, context)):
+            part.subjects, part.doubtful = _pooled(fitting) if amount else fitting, doubtful or strange
+            return
+
+
+def is_level(part: Part) -> bool:
+    """Whether its figure is a value of the channel, and no difference or spread."""
+    figure = part.figure
+    return figure is not None and not (part.has("spread") or (part.has("range") and figure.amounts[0].is_point))
+
+
+def _may_borrow(subject: Subject, amount: Amount, part: Part, context: Context) -> bool:
+    """Whether a figure is like a channel's own. A bare 3 is no number of hours, and a bare 6,000 no total."""
+    names = context.channels(subject, amount, level=is_level(part))
+    if not names or amount.unit or names[0] not in context.present or not is_level(part):
+        return bool(names)
+    low, high = context.extent(names[0])
+    if context.is_total(amount, names[0]):
+        return part.has("total") or (part.has("time") and amount.value < high * len(context.days) / 2 and not amount.hedged)
+    return amount.step < 1 or 3 * amount.value >= low or context.is_rated(names[0])
+
+
+def _candidates(part: Part, amount: Amount | None, context: Context) -> Iterator[tuple[tuple[Subject, ...], bool]]:
+    """The subjects that it could borrow, the likeliest first, and whether each is in doubt."""
+    if amount and part.has("rating") and context.report:
+        yield (context.report,), False
+    passed = False
+    for earlier in part.earlier():
+        if earlier.subjects:
+            yield earlier.subjects, (earlier.doubtful and earlier.has("number")) or (passed and not amount)
+            passed = True
+        elif _has_own_subject(earlier) and earlier.figure:
+            return
+    if amount and (implied := context.implied_subject(amount)):
+        yield (implied,), False
+    if amount and amount.unit in ("h", "min") and part.says("night"):
+        yield (context.mentions.localise(Subject(("sleep_minutes",))),), False
+    said = context.said.subjects
+    contested = not all(map(said[-1].meets, said)) if said else False
+    if not amount:
+        yield said[-1:], contested or not part.has("it")
+        return
+    for subject in reversed(said):
+        yield (subject,), contested and not amount.unit and not part.has("time")
+    following = next((later.named for later in part.later() if later.named), ())
+    yield following[:1], True
+    rated = part.figure and neighbour(part, part.figure, -1).text in particles("before_a_rating")
+    if context.report and (rated or part.has("reported")):
+        yield (context.report,), False
+
+
+def _narrowed(named: tuple[Subject, ...], part: Part, context: Context) -> tuple[Subject, ...]:
+    """A bare "duration" or "score" is that of the channel in hand, if it has one."""
+    if len(named) > 1 or not named[0].vague:
+        return tuple(subject for subject in named if not subject.vague) or named
+    nearby = [*(each for earlier in part.earlier() for each in earlier.subjects), *reversed(context.said.subjects)]
+    amount = part.figure.amounts[0] if part.figure else None
+    if part.says("score"):
+        report = context.report if not context.series(named[0]) else None
+        rated = nearby[0] if nearby and nearby[0].report and (context.series(nearby[0]) or part.before) else report
+        if rated and (not amount or context.channels(rated, amount)):
+            return (replace(rated, sign=1),)
+    elif nearby and part.before and context.channels(nearby[0], amount or Amount(1, "h")):
+        return (nearby[0],)
+    return named if context.series(named[0]) else (Subject(()),)
+
+
+def _pooled(subjects: tuple[Subject, ...]) -> tuple[Subject, ...]:
+    """One figure after several channels belongs to one of them."""
+    if len(subjects) == 1:
+        return subjects
+    return (Subject(tuple(name for subject in subjects for name in subject.names), loose=True),)
+
+
+def _has_own_subject(part: Part) -> bool:
+    """Whether an unknown word stands where the subject would, as in "the risk is rising"."""
+    cue = part.find("number", "flat", *DIRECTIONS)
+    if cue is None or part.stance is Stance.ASIDE:
+        return False
+    end = neighbour(part, cue, 1).end if cue.has(*DIRECTIONS) else cue.start
+    return any(not word.text.endswith(("ed", "ing")) for word in part.strange(end=max(end, cue.start)))
+
+
+def _is_compound(part: Part) -> bool:
+    """True of "sleep pressure is 40", where the channel only describes another noun."""
+    for phrase in part.phrases if "word" in part.tags else ():
+        word = neighbour(part, phrase, 1)
+        if "channel" in phrase.tags and word in part.strange() and not word.text.endswith(("ed", "ing")):
+            verb = neighbour(part, word, 1)
+            if verb.text in particles("after_a_subject") or verb.has(*STATISTICS):
+                return True
+    return False
