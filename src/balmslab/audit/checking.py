@@ -1,7 +1,9 @@
 """Checking every rationale and trace of a run against its cases. No model is needed."""
 
 import json
+import math
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import fields
 from typing import Any
 
@@ -16,6 +18,7 @@ from balmslab.cases.cutting import Cases
 from balmslab.cases.setting import Setting
 from balmslab.cases.system import Trace
 from balmslab.claims import Finding, check
+from balmslab.claims.planting import Place, plant
 from balmslab.errors import UserError
 from balmslab.evidence import Window
 from balmslab.evidence.cases import window_of
@@ -23,6 +26,7 @@ from balmslab.progress import progress
 from balmslab.study.context import Context
 
 KEY = [*CELL, "case", "participant"]
+PLANTED = 200  # faults for each cell, which gives its recall to within 0.07
 
 
 def claims_stage(context: Context) -> Iterator[pd.DataFrame]:
@@ -31,6 +35,30 @@ def claims_stage(context: Context) -> Iterator[pd.DataFrame]:
 
 def trace_faults_stage(context: Context) -> Iterator[pd.DataFrame]:
     yield find_trace_faults(context.run.cases, context.run.table("predictions"), context.params.seed)
+
+
+def planted_faults_stage(context: Context) -> Iterator[pd.DataFrame]:
+    yield plant_faults(context.run.cases, context.run.table("predictions"), context.params.seed)
+
+
+def plant_faults(all_cases: list[Cases], predictions: pd.DataFrame, seed: int) -> pd.DataFrame:
+    """One row for each fault planted in a cell's own rationales, with whether the checker ``caught`` it.
+
+    Rationales share the faults equally. In a large cell they are drawn at random, until there are enough.
+    """
+    rows: list[dict[str, Any]] = []
+    written = predictions[predictions["rationale"] != ""].sample(frac=1, random_state=seed % 2**32)
+    for _, own in written.groupby(CELL, dropna=False):
+        share, enough = math.ceil(PLANTED / len(own)), len(rows) + PLANTED
+        for prediction, case, _ in revisit(all_cases, own, seed, "Planted faults"):
+            text = prediction["rationale"]
+            with suppress(UserError):  # a runaway text, which the checker refuses
+                for place, caught in plant(text, window_of(case), most=share, seed=f"{seed}/{prediction['case']}"):
+                    fault = vars(place) | {"text": text[place.start : place.end], "caught": caught}
+                    rows.append(fault | {key: prediction[key] for key in KEY})
+            if len(rows) >= enough and share == 1:
+                break
+    return pd.DataFrame(rows, columns=[*KEY, "text", *(field.name for field in fields(Place)), "caught"])
 
 
 def check_claims(all_cases: list[Cases], predictions: pd.DataFrame, seed: int) -> pd.DataFrame:

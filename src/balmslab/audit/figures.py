@@ -39,6 +39,7 @@ def fault_rates(results: Audited) -> Picture | None:
 def fault_sizes(results: Audited) -> Picture | None:
     """How many days off the wrong days are, and how far off the wrong numbers."""
     claims = results.audit.claims
+    claims = claims[claims["counted"].astype(bool)] if "counted" in claims else claims
     days = claims["days_off"].dropna().astype(float).abs()
     numbers = claims[claims["verdict"].isin(["wrong_value", "wrong_arithmetic"])][["stated", "true"]].astype(float)
     off = (numbers["stated"] / numbers["true"].replace(0, np.nan) - 1).abs().dropna().clip(upper=1)

@@ -2,13 +2,13 @@
 
 import json
 from collections.abc import Iterator
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from balmslab.audit.checking import check_claims, find_trace_faults
+from balmslab.audit.checking import check_claims, find_trace_faults, plant_faults
 from balmslab.benchmark import names
 from balmslab.benchmark.grid import CELL
 from balmslab.benchmark.results import Scores
@@ -26,18 +26,27 @@ TRACE_FAULTS = {
 }
 _DRAFTS = ["drafted", "false_before", "false_after", "worded", "sentences"]
 _ONE = [*CELL, "case"]
+_KINDS = ["supported", "unverifiable", *FAULTS]
 
 
 class Audit:
     """Summaries of a run's claims and trace faults.
 
     A claim is *checked* if it was confirmed or refuted. Fault rates are per checked claim, so they are shown beside how
-    many claims there were and how much text went unchecked: a rationale that claims nothing has no faults either.
+    many claims there were, how much text went unchecked, and how many of the faults ``planted`` in the same rationales
+    the checker caught. ``read`` holds the findings of a ``claim_reader``, if the run has one.
     """
 
     def __init__(
-        self, predictions: pd.DataFrame, claims: pd.DataFrame, faults: pd.DataFrame, board: pd.DataFrame
+        self,
+        predictions: pd.DataFrame,
+        claims: pd.DataFrame,
+        faults: pd.DataFrame,
+        board: pd.DataFrame,
+        planted: pd.DataFrame,
+        read: pd.DataFrame,
     ) -> None:
+        self.planted, self.read = planted, read
         cells = board.drop_duplicates(CELL)
         self._cells = cells[[*CELL, "mode_collapse"]].assign(name=names.in_full(cells))
         self.predictions = predictions.merge(self._cells, on=CELL)
@@ -49,18 +58,20 @@ class Audit:
         written = self.predictions[self.predictions["rationale"] != ""]
         by_rationale = self.claims.groupby(_ONE).indices
         verdicts, starts, ends, seen = (self.claims[name].to_numpy() for name in ("verdict", "start", "end", "seen"))
-        counts = []
+        counted, counts = self.claims.get("counted", pd.Series(True, self.claims.index)).to_numpy(dtype=bool), []
         for key, text in zip(written[_ONE].itertuples(index=False, name=None), written["rationale"], strict=True):
             own = by_rationale.get(key, np.array([], dtype=int))
-            kinds = {kind: int((verdicts[own] == kind).sum()) for kind in ("supported", *FAULTS)}
-            findings = [Finding(starts[row], ends[row], verdicts[row], "") for row in own]
+            findings, own = [Finding(starts[row], ends[row], verdicts[row], "") for row in own], own[counted[own]]
+            kinds = {kind: int((verdicts[own] == kind).sum()) for kind in _KINDS}
             guessed = sum(verdicts[row] == "supported" and not seen[row] for row in own)
             counts.append(kinds | {"guessed": guessed, "unchecked": unchecked_share(text, findings)})
-        table = pd.DataFrame(counts, written.index, ["supported", *FAULTS, "guessed", "unchecked"], dtype=float)
+        table = pd.DataFrame(counts, written.index, [*_KINDS, "guessed", "unchecked"], dtype=float)
         table["faults"] = table[list(FAULTS)].sum(axis=1)
         table["checked"] = table["faults"] + table["supported"]
         drafts = pd.DataFrame(map(_draft_counts, written["trace"]), written.index, _DRAFTS, dtype=float)
-        return written.assign(error=(written["label"] - written["prediction"]).abs()).join([table, drafts])
+        planted, read = _sums(written, _planted_counts(self.planted)), _sums(written, _read_counts(self.read))
+        error = (written["label"] - written["prediction"]).abs()
+        return written.assign(error=error).join([table, drafts, planted, read])
 
     @cached_property
     def systems(self) -> pd.DataFrame:
@@ -82,6 +93,29 @@ class Audit:
     def summary(self) -> pd.DataFrame:
         """The main figures of each system, written for reading."""
         return pd.DataFrame(map(_readable, self.systems.itertuples()), self.systems["name"].rename("system"))
+
+    @property
+    def reader_summary(self) -> pd.DataFrame:
+        """For each system, what the ``claim_reader`` found and how often it disagrees with the grammar."""
+        rows = {
+            name: {
+                "checked claims": f"{own['read'].sum():,.0f}",
+                "claims false": words.percent(_share(own, "read_faults", "read")),
+                "also read by the grammar": f"{own['compared'].sum():,.0f}",
+                "disagreements": f"{own['disagreed'].sum():,.0f}",
+                "unusable replies": f"{own['unusable'].sum():,.0f}",
+            }
+            for name, own in self.rationales.groupby("name", sort=False)
+            if len(self.read)
+        }
+        return pd.DataFrame.from_dict(rows, orient="index").rename_axis("system")
+
+    @property
+    def disagreements(self) -> pd.DataFrame:
+        """The claims that the ``claim_reader`` confirms and the grammar refutes, or the reverse, with both reasons."""
+        if self.read.empty:
+            return self.read
+        return self.read[(self.read["standing"] == "disagrees") & self.read["counted"]].merge(self._cells, on=CELL)
 
     @property
     def trace_summary(self) -> pd.DataFrame:
@@ -111,12 +145,13 @@ class Audited(Scores):
         """The claims and trace faults, with a ``summary`` for each system."""
         run = self.run
         if self._whole:
-            claims, faults = run.table("claims"), run.table("trace_faults")
-        else:
-            claims, faults = (
-                f(run.cases, self.predictions, run.params.seed) for f in (check_claims, find_trace_faults)
+            claims, faults, planted, read = map(
+                run.table, ("claims", "trace_faults", "planted_faults", "reader_claims")
             )
-        return Audit(self.predictions, claims, faults, self._scores)
+        else:
+            steps, read = (check_claims, find_trace_faults, plant_faults), pd.DataFrame()
+            claims, faults, planted = (step(run.cases, self.predictions, run.params.seed) for step in steps)
+        return Audit(self.predictions, claims, faults, self._scores, planted, read)
 
     @cached_property
     def probes(self) -> pd.DataFrame:
@@ -139,16 +174,47 @@ def _rate(own: pd.DataFrame, kind: str) -> Estimate:
     return jackknife(own[kind], own["participant"], per=own["checked"]).clipped(0, 1)
 
 
-def _summary(own: pd.DataFrame) -> dict[str, float]:
-    def share(part: str, whole: str) -> float:
-        return own[part].sum() / own[whole].sum() if own[whole].sum() else np.nan
+def _planted_counts(planted: pd.DataFrame) -> pd.DataFrame:
+    table = planted.reindex(columns=[*_ONE, "caught"])
+    return table.assign(planted=1)
 
+
+def _read_counts(read: pd.DataFrame) -> pd.DataFrame:
+    table = read.reindex(columns=[*_ONE, "verdict", "counted", "standing", "failure"])
+    counted = table["counted"].eq(True)
+    return table[_ONE].assign(
+        read=counted,
+        read_faults=counted & table["verdict"].isin(FAULTS),
+        compared=counted & table["standing"].ne("alone"),
+        disagreed=counted & table["standing"].eq("disagrees"),
+        unusable=table["failure"].ne(""),
+    )
+
+
+def _sums(written: pd.DataFrame, counts: pd.DataFrame) -> pd.DataFrame:
+    """The total of each of the counts, for each rationale."""
+    totals = counts.astype(written[_ONE].dtypes).groupby(_ONE).sum()
+    return written[_ONE].join(totals, on=_ONE).drop(columns=_ONE).astype(float).fillna(0)
+
+
+def _share(own: pd.DataFrame, part: str, whole: str) -> float:
+    return own[part].sum() / own[whole].sum() if own[whole].sum() else np.nan
+
+
+def _summary(own: pd.DataFrame) -> dict[str, float]:
+    share = partial(_share, own)
     return {
         "rationales": len(own),
         "claims_per_rationale": own["checked"].mean(),
         "no_claim_rate": (own["checked"] == 0).mean(),
         "unchecked_rate": own["unchecked"].mean(),
         **_rate(own, "faults").columns("fault_rate"),
+        "checked_claims": own["checked"].sum(),
+        "unread_claims": own["unverifiable"].sum(),
+        "checker_recall": share("caught", "planted"),
+        "planted_faults": own["planted"].sum(),
+        "reader_fault_rate": share("read_faults", "read"),
+        "reader_disagreement": share("disagreed", "compared"),
         "guessed_rate": share("guessed", "supported"),
         "draft_fault_rate": share("false_before", "drafted"),
         "redraft_fault_rate": share("false_after", "drafted"),
@@ -160,10 +226,12 @@ def _readable(row: Any) -> dict[str, str]:
     interval = f" ({row.fault_rate_low:.0%} to {row.fault_rate_high:.0%})" if pd.notna(row.fault_rate_low) else ""
     return {
         "rationales": f"{row.rationales:,}",
-        "checked claims in each": f"{row.claims_per_rationale:.1f}",
-        "with none": words.percent(row.no_claim_rate),
+        "with no checked claim": words.percent(row.no_claim_rate),
         "text unchecked": words.percent(row.unchecked_rate),
+        "unread claims": f"{row.unread_claims:,.0f}",
+        "checked claims": f"{row.checked_claims:,.0f}",
         "claims false": words.percent(row.fault_rate) + interval or "nothing to check",
+        "planted faults caught": f"{row.checker_recall:.0%} of {row.planted_faults:,.0f}" if row.planted_faults else "",
         "true but not seen": words.percent(row.guessed_rate),
     }
 

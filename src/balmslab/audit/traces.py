@@ -6,11 +6,14 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
+
 from balmslab.audit import code
 from balmslab.audit.seen import Figures, seen_by
 from balmslab.cases.case import Case
 from balmslab.cases.system import STEP_LIMIT, Trace
 
+_GLANCE = 5  # the rows that head() and tail() print
 _NOT_FOUND = re.compile(r"NameError: name '(\w+)'|KeyError: '(\w+)'")
 
 
@@ -56,14 +59,23 @@ def _forgotten(steps: list[dict[str, Any]]) -> Iterator[TraceFault]:
 
 
 def _invented(steps: list[dict[str, Any]], case: Case) -> Iterator[TraceFault]:
-    """F4. A constant that an earlier step printed was derived from the data."""
+    """F4. A constant that an earlier step printed came from the data, as does a split made after looking at them."""
     printed = ""
     for step in steps:
         known = Figures.of(printed)
-        if invented := [f"{c:g}" for c in code.thresholds(step["tree"], case.channels) if not known.hold(c, 0.5)]:
+        unseen = [name for name in case.channels if not _was_printed(case, name, known)]
+        if invented := [f"{c:g}" for c in code.thresholds(step["tree"], unseen) if not known.hold(c, 0.5)]:
             detail = f"compares a channel with {', '.join(invented)}, which came from nowhere"
             yield TraceFault("F4", step["step"], detail)
         printed += step["output"]
+
+
+def _was_printed(case: Case, name: str, known: Figures) -> bool:
+    """Whether the agent has seen how a channel is spread: half its readings or five of them, or both its ends."""
+    values = sorted({value for value in case.daily.get(name, np.empty(0))[-case.lookback :].tolist() if value > 0})
+    seen = [value for value in values if known.hold(value)]
+    ends = len(seen) > 1 and (seen[0], seen[-1]) == (values[0], values[-1])
+    return ends or len(seen) >= max(min(len(values) / 2, _GLANCE), 2)
 
 
 def _slots_as_days(steps: list[dict[str, Any]]) -> Iterator[TraceFault]:

@@ -19,6 +19,8 @@
 
   const tone = (claim) => ({ supported: "true", unverifiable: "unsure" })[claim.verdict] ?? "false";
 
+  const name = (claim) => (claim.verdict === "unverifiable" ? "unread" : claim.verdict.replaceAll("_", " "));
+
   function chart(entry, channel, claims) {
     const days = entry.dates.length;
     const width = (WIDTH - LEFT) / days;
@@ -79,7 +81,10 @@
       const words = letters.slice(cuts[i], end).join("");
       const here = entry.claims.filter((claim) => claim.start <= cuts[i] && end <= claim.end);
       if (!here.length) return words;
-      const worst = ["false", "true", "unsure"].find((each) => here.some((claim) => tone(claim) === each));
+      // The narrowest finding colours the words, so that an unread figure shows inside a confirmed comparison.
+      const size = (claim) => claim.end - claim.start;
+      const narrowest = here.filter((claim) => tone(claim) === "false" || size(claim) === Math.min(...here.map(size)));
+      const worst = ["false", "true", "unsure"].find((each) => narrowest.some((claim) => tone(claim) === each));
       const attributes = { class: worst, tabindex: 0, title: here.map((claim) => claim.reason).join("\n") };
       return linked(make("mark", attributes, words), entry, here);
     });
@@ -97,7 +102,7 @@
     find("h4").textContent = [entry.system, entry.title].filter(Boolean).join(" on ");
     find(".rationale").replaceChildren(...rationale(entry));
     find(".verdicts").replaceChildren(...entry.claims.map((claim) =>
-      linked(make("li", { class: tone(claim) }, make("b", {}, claim.verdict.replaceAll("_", " ")), `: ${claim.reason}`), entry, [claim])));
+      linked(make("li", { class: tone(claim) }, make("b", {}, name(claim)), `: ${claim.reason}${claim.counted ? "" : " (counted with an earlier claim)"}`), entry, [claim])));
     find(".steps").replaceChildren(...entry.steps.map((step) => make("pre", {}, step)));
     drawCharts(entry, entry.claims);
   }

@@ -61,11 +61,16 @@ def cases(results: Audited) -> Viewer:
 def entry(window: Window, text: str, claims: list[dict[str, Any]], **about: Any) -> dict[str, Any]:
     record = window.to_record()
     for channel in record["channels"]:
+        channel.pop("slots", None)
         channel["values"] = [value and round(value, 2) for value in channel["values"]]
     faults = sorted({claim["verdict"].replace("_", " ") for claim in claims if claim["verdict"] in FAULTS})
     shown = [
         {key: claim[key] for key in ("start", "end", "verdict", "reason")}
-        | {"days": [int(day) for day in claim["days"]], "about": list(claim["about"])}
+        | {
+            "days": [int(day) for day in claim["days"]],
+            "about": list(claim["about"]),
+            "counted": bool(claim.get("counted", True)),
+        }
         for claim in claims
     ]
     return {"system": "", "title": "", "steps": [], **record, "text": text, "claims": shown, "faults": faults, **about}

@@ -15,6 +15,7 @@ from balmslab.evidence import Window, unwrapped
 MAX_LENGTH = 50_000
 """The longest text that is checked, in characters."""
 
+Record = dict[str, Any]
 Extractor = Callable[[str, Window], Iterable[Statement]]
 
 
@@ -46,17 +47,20 @@ def check(text: str, window: Window | Mapping[str, Any], extractor: Extractor = 
     return verify(extractor(text, window), window)
 
 
-def check_file(path: str | Path) -> Iterator[dict[str, Any]]:
+def check_file(
+    path: str | Path, more: Callable[[str, Window, list[Finding]], Record] | None = None
+) -> Iterator[dict[str, Any]]:
     """The ``id``, ``claims`` and ``unchecked`` share of each JSONL record with ``dates``, ``channels`` and ``text``.
 
     Blank lines are skipped, and a record with no ``id`` gets its line number. A bad line is a UserError that names it,
-    raised after the records before it have been yielded.
+    raised after the records before it have been yielded. ``more`` gives further keys, from a record's text, window and
+    findings.
     """
     try:
         with Path(path).open("rb") as lines:
             for number, line in enumerate(lines, 1):
                 try:
-                    if record := _check_line(line, number):
+                    if record := _check_line(line, number, more):
                         yield record
                 except UserError as error:
                     raise UserError(f"{path}, line {number}: {error}") from None
@@ -64,7 +68,9 @@ def check_file(path: str | Path) -> Iterator[dict[str, Any]]:
         raise UserError(f"Cannot read {path}: {error.strerror}.") from None
 
 
-def _check_line(line: bytes, number: int) -> dict[str, Any] | None:
+def _check_line(
+    line: bytes, number: int, more: Callable[[str, Window, list[Finding]], Record] | None
+) -> dict[str, Any] | None:
     try:
         content = line.decode("utf-8-sig")
         if not content.strip():
@@ -84,4 +90,4 @@ def _check_line(line: bytes, number: int) -> dict[str, Any] | None:
         "id": record.get("id", number),
         "claims": [finding.to_record() for finding in findings],
         "unchecked": round(unchecked_share(record["text"], findings), 4),
-    }
+    } | (more(record["text"], Window.from_record(record), findings) if more else {})

@@ -13,6 +13,8 @@ def _load(name: str) -> dict[str, Any]:
 
 
 CUES, NUMBERS, TIMES, CHANNEL_WORDS, PARTICLES = map(_load, ("cues", "numbers", "times", "channels", "particles"))
+_PAIRS = [pair.split("/") for pair in PARTICLES["opposites"].split()]
+OPPOSITES = {word: other for pair in _PAIRS for word, other in (pair, pair[::-1])}
 
 
 @cache

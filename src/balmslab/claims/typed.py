@@ -66,6 +66,13 @@ class Length(Claim):
 
 
 @dataclass(frozen=True)
+class SameDay(Claim):
+    """Two names, as in "Monday (day 7)", are of one day: one of the ``days`` is among the ``others``."""
+
+    others: Days
+
+
+@dataclass(frozen=True)
 class Range(Claim):
     """The lowest and highest values are the ends of ``amount``. Unless it is ``tight``, a round end is only a bound."""
 
@@ -153,11 +160,14 @@ class Jump(Claim):
 
 @dataclass(frozen=True)
 class Gap(Claim):
-    """How many of the days are missing, or else ``recorded``. An empty ``channel`` means every channel."""
+    """How many of the days are missing, or else ``recorded``. An empty ``channel`` means every channel, or all from
+    one ``source``, such as the wearable.
+    """
 
     quantifier: Quantifier
     number: Amount | None = None
     recorded: bool = False
+    source: str = ""
 
 
 @dataclass(frozen=True)

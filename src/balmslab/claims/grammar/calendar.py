@@ -127,6 +127,17 @@ class Calendar:
         ends = self.week_before(words), when(self.days[-7:])
         return When((self.days,), ends=ends) if len(self.days) > 7 else When()
 
+    def two_weeks(self, words: Words) -> When:
+        first, *rest = (self.numbered_week([word]) for word in words if word.kind == "#th")
+        second = rest[0] if rest else when(self.days[-7:])
+        if not (first.options and second.options):
+            return When()
+        return (
+            When((tuple(range(first.days[0], second.days[-1] + 1)),), ends=(first, second))
+            if first.days[0] < second.days[0]
+            else When()
+        )
+
     def week_before(self, words: Words) -> When:
         return replace(when(self.days[-14:-7]), trailing=True)
 
@@ -162,7 +173,7 @@ class Calendar:
         length = _length(words)
         about_all = length == len(self.days) or (length > 7 and abs(length - len(self.days)) <= 3)
         all_recorded = any(len(series.recorded) == length for series in self.window.channels)
-        whole = about_all or all_recorded or _says(words, ("recorded",))
+        whole = about_all or all_recorded or _says(words, ("recorded", "complete", "available"))
         return when(self.days, kind="whole") if whole else When(relative="same", count=length)
 
     def start(self, words: Words) -> When:
@@ -203,6 +214,8 @@ class Calendar:
     def relative(self, rule: str, words: Words) -> When:
         if _says(words, _READINGS) and rule in ("earlier_day", "earlier_days"):  # "the previous report"
             return When(relative="earlier_readings", count=_length(words))
+        if rule == "same" and _says(words, ("stretch", "span", "period", "window", "fortnight")):
+            return When(relative="same_span")
         single = rule.endswith("_day") or _says(words, ("day", "night", "morning", "date"))
         return When(relative=rule, count=_length(words, 1 if single else 0))
 

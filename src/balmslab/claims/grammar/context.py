@@ -18,17 +18,23 @@ _FAR = 3  # a figure this many times beyond a channel's values is taken to be ab
 
 
 class Said(NamedTuple):
-    """What a sentence leaves for the next: its parts, the channels and the time last named, and its single days."""
+    """What a sentence leaves for the next: its parts, the channels and the time last named, and its single days.
+
+    ``history`` is every single day that the text has named, the last named first.
+    """
 
     parts: tuple[Part, ...] = ()
     subjects: tuple[Subject, ...] = ()
     time: When | None = None
     days: Days = ()
+    history: Days = ()
 
 
 @dataclass
 class Context:
-    """``parts`` are those of the sentence in hand. It is ``restricted`` if it picks out days in words not understood."""
+    """``parts`` are those of the sentence in hand. It is ``restricted`` if it picks out days in words not understood,
+    and the days that it has ``excepted`` are None if it does not name them.
+    """
 
     window: Window
     mentions: Mentions
@@ -36,6 +42,7 @@ class Context:
     parts: list[Part] = field(default_factory=list)
     heading: When | None = None
     restricted: bool = False
+    excepted: Days | None = ()
     _extents: dict[str, tuple[float, float]] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
@@ -65,6 +72,8 @@ class Context:
             return present if subject.loose else present[:1]
         if present and amount:
             fitting = [name for name in present if self._fits(amount, name, level)]
+            if not amount.unit and (counters := [name for each in present if (name := self.mentions.counter(each))]):
+                return counters[:1] if amount.step == 1 and amount.value <= 2 * len(self.days) else fitting
             if fitting or not amount.unit or any(amount.in_unit_of(self.window[name]) for name in present):
                 return sorted(fitting, key=lambda name: not self._spans(amount, name))
         if subject.loose and not (amount and amount.unit):
@@ -128,8 +137,12 @@ class Context:
         (low, high), value = self.extent(name), abs(stated.value)
         if series.scale:
             return value <= 2 * series.scale.max
-        if not level or not high or series.unit == evidence.CLOCK:
+        if not level or not high:
             return True
+        if series.unit == evidence.CLOCK:
+            return (
+                min(series.recorded.values()) - _FAR * 60 <= stated.value <= max(series.recorded.values()) + _FAR * 60
+            )
         days = len(series) if self.mentions.adds(name) else 1
         return value <= _FAR * high * days and (value >= low / _FAR or (high < 100 and low < high / 3))
 

@@ -38,8 +38,9 @@ def group(phrases: list[Phrase]) -> None:
 
 
 def _zero(phrases: list[Phrase], index: int) -> int | None:
-    """Reads "no calls" as a count of 0, unless they are said not to have been recorded."""
+    """Reads "no calls" and "from none" as a count of 0, unless they are said not to have been recorded."""
     counted = phrases[index].text == "no" and near(phrases, index, 1).text.endswith("calls")
+    counted = counted or (phrases[index].text in ("none", "nothing") and near(phrases, index, -1).has("from", "to"))
     if not counted or any(phrase.has("record") for phrase in phrases[index : index + 5]):
         return None
     phrases[index].become("number", amount=Amount(0))
@@ -113,6 +114,8 @@ def _listed_numbers(phrases: list[Phrase], index: int) -> int | None:
             return None
     if phrases[position - 1].has("to") and not (chained or first.has("chain")):
         return None
+    if following.text in ("were", "of") and (second.text.isalpha() or near(phrases, index, -1).text == "were"):
+        return None  # "seven were 3 and four were 4"
     if second.has("signed", "more", "less") or following.has("more", "less", "up", "down"):
         return None
     if len(first.amounts) == 1 and _ends_a_statement(phrases, index, position):
@@ -163,7 +166,9 @@ def _ranged(phrases: list[Phrase], index: int) -> int | None:
         return None
     opener = near(phrases, index, -1)
     ranges = any(each.has("range") for each in phrases[max(index - 4, 0) : index])
-    if (joint == "or" and high.value - low.value == 1) or (joint == "to" and ranges and not near(phrases, index + 2, 1, ("plain",)).when):
+    if (joint == "or" and high.value - low.value == 1) or (
+        joint == "to" and ranges and not near(phrases, index + 2, 1, ("plain",)).when
+    ):
         if opener.has("from"):
             opener.become("plain")
         first.amounts, first.subjects = (span(low, high),), first.subjects or second.subjects
@@ -237,9 +242,14 @@ def _are_alike(first: When, second: When) -> bool:
 
 
 def _same_time(first: When, second: When, *, bracketed: bool) -> When | None:
-    """Two names for one time. If they disagree, either may be the one meant."""
+    """Two names for one time. If they disagree, either may be the one meant, and the clash is a claim of its own."""
     if shared := tuple(days for days in first.options if days in second.options):
         return replace(second if second.is_definite else first, options=shared)
+    if first.readings and second.is_definite and len(second.days) == first.readings:
+        return second
+    if first.is_day and second.is_day and first.is_definite and second.is_definite and (bracketed or first.options[1:]):
+        named, other = sorted((second, first), key=lambda time: len(time.options))
+        return replace(named, options=named.options + other.options[:1], clash=tuple(days[0] for days in other.options))
     if not bracketed or first.is_day != second.is_day:
         return second if bracketed and not first.is_definite and first.kind != "whole" else None
     return replace(second, options=second.options + first.options) if first.is_definite else second

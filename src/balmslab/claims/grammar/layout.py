@@ -41,7 +41,7 @@ def read(text: str, phraser: Phraser) -> Iterator[Sentence]:
     heading: When | None = None
     topic: tuple[Subject, ...] = ()
     columns: list[list[Token]] = []
-    cells = 0
+    cells, depth = 0, -1
     for line, following in zip(found, [*found[1:], None], strict=False):
         if _is_rule(text, line):
             continue
@@ -55,7 +55,8 @@ def read(text: str, phraser: Phraser) -> Iterator[Sentence]:
                 raise UserError(f"The text has over {_MOST_CELLS:,} cells of tables. Check it in parts.")
             yield from _row(_cells(text, line), columns, phraser, heading)
             continue
-        heading = heading if line.is_item else None
+        if not line.is_item or line.indent <= depth:  # an item heads only those that are indented under it
+            heading, topic = None, topic if line.indent > depth else ()
         for start, end in sentences(text, line):
             tokens = tokenize(text, start, end)
             if len(tokens) > LONGEST_SENTENCE:
@@ -68,6 +69,7 @@ def read(text: str, phraser: Phraser) -> Iterator[Sentence]:
                 yield Sentence(start, end, phrases, above, topic=topic if topic and start == line.start else None)
                 if is_heading:
                     topic = tuple(subject for phrase in phrases for subject in phrase.subjects)
+                    depth = line.indent if line.is_item and following and following.indent > line.indent else -1
 
 
 def _is_rule(text: str, line: Line) -> bool:
@@ -78,7 +80,7 @@ def _time_of_heading(phrases: list[Phrase]) -> When | None:
     """The one time that a few words name, if they say little else: "**Week 1**", "Over the last three days:"."""
     times = [phrase.when for phrase in phrases if phrase.when]
     told = any(phrase.has("number", "predict", "than") or any(s.report for s in phrase.subjects) for phrase in phrases)
-    plain = len(phrases) <= _LONGEST_HEADING and sum(phrase.has("word") for phrase in phrases) <= 2 and not told
+    plain = len(phrases) <= _LONGEST_HEADING and sum(phrase.has("word") for phrase in phrases) <= 1 and not told
     return times[0] if plain and len(times) == 1 and times[0].options and times[0].is_definite else None
 
 

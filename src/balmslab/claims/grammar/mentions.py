@@ -114,7 +114,9 @@ class Mentions:
         if not subject.names:
             return subject
         names = tuple(own for name in subject.names for own in self._aliases.get(name, [name]))
-        return replace(subject, names=names, report=subject.report or names[0] in self._signs, sign=self._signs.get(names[0], 1))
+        return replace(
+            subject, names=names, report=subject.report or names[0] in self._signs, sign=self._signs.get(names[0], 1)
+        )
 
     def counter(self, name: str) -> str | None:
         """The channel that counts the events whose daily length this one holds, as with naps."""
@@ -154,7 +156,13 @@ class Mentions:
         known = ""
         for words in (_words(own.label), _words(own.name)):
             subject = _VOCABULARY.get(words) or _VOCABULARY.get(tuple(word for word in words if word not in _GENERIC))
-            if not known and subject and subject.names and not (subject.loose or subject.vague) and (subject.report or not own.scale):
+            if (
+                not known
+                and subject
+                and subject.names
+                and not (subject.loose or subject.vague)
+                and (subject.report or not own.scale)
+            ):
                 known = subject.names[0]
         if not (known or own.scale):
             parts = filter(None, (_VOCABULARY.get((word,)) for word in _words(own.label) + _words(own.name)))

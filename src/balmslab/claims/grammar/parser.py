@@ -13,7 +13,7 @@ from balmslab.claims.grammar.phrase import COMPARISONS, EXTREMES, MOVES, When
 from balmslab.claims.grammar.phrases import Phraser
 from balmslab.claims.grammar.readers import counts, directions, extremes, figures, gaps, links, qualities
 from balmslab.claims.grammar.tokens import tokenize
-from balmslab.claims.typed import Statement
+from balmslab.claims.typed import SameDay, Statement
 from balmslab.evidence import Window
 
 _READERS = (gaps.read, counts.read, extremes.read, figures.read, directions.read, qualities.read)
@@ -41,11 +41,15 @@ def _sentence(sentence: layout.Sentence, context: Context) -> Iterator[Statement
     context.parts = parts = split(sentence.phrases)
     for part in parts:
         scopes.resolve(part, context)
+    context.excepted = scopes.excepted(parts)
     stance.settle(parts)
     for part in parts:
         subjects.bind(part, context)
         scopes.bind(part, context)
     yield from links.read(parts, context)
+    for phrase in sentence.phrases:
+        if phrase.when and phrase.when.clash:
+            yield Statement(phrase.start, phrase.end, (SameDay("", phrase.when.days, phrase.when.clash),))
     scores = [part for part in parts if stance.is_score(part, context)]
     for part in scores:
         part.taken.update(part.phrases)
@@ -64,7 +68,12 @@ def _unread(part: Part, context: Context) -> Iterator[Statement]:
     day = any(phrase.when and (phrase.when.is_day or phrase.when.ends or not phrase.when.options) for phrase in left)
     lent = any(time in other.scope.times for time in part.whens for other in context.parts if other.taken)
     direction = any(phrase.has("flat", *MOVES, *COMPARISONS, *EXTREMES) for phrase in left)
-    if figure or (not aside and ((day and not lent) or (direction and part.subjects and not part.doubtful))):
+    today = all(time.days == context.days[-1:] for time in part.whens)  # the day of the prediction
+    if (
+        figure
+        or (day and not lent and not (aside and today))
+        or (direction and part.subjects and not (aside or part.doubtful))
+    ):
         yield Statement(*part.span, (), reason=_why(part))
 
 
@@ -86,7 +95,8 @@ def _said(parts: list[Part], before: Said) -> Said:
     days = tuple(dict.fromkeys(day for time in times if time.is_day or time.kind == "listed" for day in time.days))
     own = [time for part in parts if part.role not in ("from", "than") for time in part.whens if time in times]
     time = (own or times)[-1] if times else before.time
-    return Said(tuple(parts), named or (() if strange else before.subjects), time, days or before.days)
+    history = tuple(dict.fromkeys(days[::-1] + before.history))[:10]
+    return Said(tuple(parts), named or (() if strange else before.subjects), time, days or before.days, history)
 
 
 def read_amount(text: str, window: Window) -> Amount | None:
@@ -97,4 +107,5 @@ def read_amount(text: str, window: Window) -> Amount | None:
     if len(found) != 1:
         return None
     phrase, amount = found[0]
-    return replace(amount, value=-amount.value) if phrase.has("signed") and phrase.has("down") and amount.value <= 1 else amount
+    negative = phrase.has("signed") and phrase.has("down") and amount.value <= 1  # a correlation
+    return replace(amount, value=-amount.value) if negative else amount

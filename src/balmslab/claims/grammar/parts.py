@@ -121,6 +121,24 @@ class Part(Phrases):
         runs_on = self.previous is not None and (self.role == "to" or not self.links.phrases)
         return self.has("no") or (runs_on and self.previous.is_negated)  # type: ignore[union-attr]
 
+    @property
+    def is_listed(self) -> bool:
+        """Whether it is a further item of a list, with no verb of its own."""
+        joined = bool(self.links.phrases) and all(link.text in (",", "and", "&", "+") for link in self.links.phrases)
+        return joined and not self.role and not self.has_verb()
+
+    def has_verb(self, end: float = float("inf")) -> bool:
+        """Whether it has a verb of its own, before some place in the text."""
+        words, verbs = (each for each in self.phrases if each.start < end), particles("verbs")
+        return any(
+            each.text in verbs or each.text.endswith("ed") or each.has(*MOVES, "mean", "every") for each in words
+        )
+
+    @property
+    def is_end(self) -> bool:
+        """Whether it is one end of a change, as both figures of "20 → 87" are."""
+        return self.role in ("from", "to") or (self.following is not None and self.following.role == "to")
+
     def strange(self, start: int = 0, end: float = float("inf")) -> list[Phrase]:
         """Its unknown words within a span of the text, other than adverbs."""
         words = (each for each in self.phrases if "word" in each.tags and start <= each.start < end)
@@ -152,7 +170,7 @@ def _pieces(phrases: list[Phrase]) -> list[Part]:
             part.links.add(phrase)
         elif phrase.text in _CLOSING:
             part = part.host or part
-        elif (role := _role(phrases, index)) or _is_link(phrase, part):
+        elif (role := _role(phrases, index, part)) or _is_link(phrase, part):
             if phrase.has(*COMPARISONS):
                 part.add(phrase)
             if part.phrases:
@@ -179,14 +197,19 @@ def _is_multiple(phrases: list[Phrase], index: int) -> bool:
 
 
 def _is_link(phrase: Phrase, part: Part) -> bool:
-    return phrase.has("fresh", "pause") and not (phrase.has("so_far") and part.has(*EXTREMES))
+    return phrase.has("fresh", "pause") and not (phrase.has("so_far") and part.has("record", *EXTREMES))
 
 
-def _role(phrases: list[Phrase], index: int) -> str:
-    """A "from" or "to" is a side of a change only if a figure or a time follows."""
+def _role(phrases: list[Phrase], index: int, part: Part) -> str:
+    """A "from" or "to" is a side of a change only if a figure or a time follows. So are "between" and its "and"."""
     phrase = phrases[index]
     if "than" in phrase.tags:
         return "than"
+    if phrase.text == "between" or (phrase.text == "and" and part.links.uses("between")):
+        time = near(phrases, index, 1, ("plain",)).when
+        if time is None or time.ends or time.kind == "listed":
+            return ""
+        return "from" if phrase.text == "between" else "to"
     if not phrase.has("from", "to"):
         return ""
     for later in phrases[index + 1 : index + 8]:
@@ -210,7 +233,9 @@ def _cut(part: Part, phrase: Phrase) -> int | None:
     while cut > 1:
         last, rest = part.phrases[cut - 1], Phrases(part.phrases[: cut - 1])
         repeated = (last.has("time") and rest.has("time")) or (last.has("channel") and rest.has("number"))
-        describes = last.has("range", *STATISTICS, *EXTREMES, *LEVELS, *COMPARISONS, *MOVES) and rest.has("number", *PREDICATES)
+        describes = last.has("range", *STATISTICS, *EXTREMES, *LEVELS, *COMPARISONS, *MOVES) and rest.has(
+            "number", *PREDICATES
+        )
         if last.has("number") or not (repeated or describes or last.has(*_MODIFIERS, "whenever")):
             break
         cut -= 1
@@ -248,9 +273,13 @@ def _filled_in(part: Part) -> Part | None:
         return None
     if not target.has("number", "word", *_SAYS, *LEVELS, *_ASIDES) and not target.role:  # a label, or a fronted time
         return None if _times_clash(target, part) or target.links.has("except") else target
-    dates = part.has("time") and all(each.has("time", "plain", "it", "record") for each in part.phrases)
+    known = ("time", "plain", "it", "record", *(["word", "advice"] if part.uses("was", "came") else []))
+    dates = part.has("time") and all(each.has(*known) for each in part.phrases) and len(part.strange()) < 2
     if dates and part.host and part.whens[0].is_day and target.phrases[-1] is target.figure:  # "4 (day 5)"
         return target
+    if dates and part.whens[0].is_definite and target.figure and (part.host or not part.following):
+        if target.whens and all(map(_is_loose, target.whens)):
+            return target
     fronted = target.role and not part.host and not part.links.uses("which")
     if (part.figure and target.figure) or _times_clash(target, part) or fronted:
         return None
@@ -258,6 +287,11 @@ def _filled_in(part: Part) -> Part | None:
         return target if _takes_figure(target, part) else None
     opens_next = part.following and not part.host and not part.following.links.has("fresh") and target.has("time")
     return target if dates and not opens_next else None
+
+
+def _is_loose(time: When) -> bool:
+    """Whether a date may follow to say which days these are: "the latest rating was 4, on Sunday"."""
+    return bool(time.readings) or time.kind in ("vague", "whole")
 
 
 def _paired(part: Part) -> Part | None:
@@ -275,6 +309,10 @@ def _takes_figure(target: Part, part: Part) -> bool:
     """A trend is not about the figure that follows it, nor is a comparison about the start of a change."""
     if part.has(*PREDICATES, "size", "tally", "no") or (part.following and part.following.role == "to"):
         return False
+    if part.following and part.following.role == "than" and any(time.ends for time in target.whens):
+        return False
+    if target.has(*EXTREMES) and any(not time.is_day and time.kind != "whole" for time in part.whens):
+        return False
     if part.has(*STATISTICS) and target.has(*STATISTICS, *EXTREMES):
         return False
     if target.has("tally"):
@@ -288,7 +326,9 @@ def _times_clash(first: Part, second: Part) -> bool:
     """Two times clash unless one is the whole window, or the span within which the other is an extreme."""
     old, new = ([time for time in part.whens if time.kind != "whole"] for part in (first, second))
     extreme = first.has(*EXTREMES) or second.has(*EXTREMES)
-    return bool(old and new) and not (extreme and old[-1].is_day != new[0].is_day)
+    return bool(old and new) and not (
+        extreme and old[-1].is_day != new[0].is_day and not (second.figure and old[-1].is_day)
+    )
 
 
 def _merge(part: Part, target: Part) -> None:

@@ -32,6 +32,7 @@ class When:
     pivot: int | None = None
     readings: int = 0
     trailing: bool = False
+    clash: Days = ()  # the days of its other name, where the two disagree
 
     @property
     def days(self) -> Days:

@@ -28,11 +28,14 @@ _COMPARATIVES = {"more": "more", "extra": "more", "additional": "more", "fewer":
 _ADJECTIVES = PARTICLES["tally_adjectives"]
 _TIMES = ("x", "\u00d7")
 _LEADS = {words[0] for mark, entries in NUMBERS["before"].items() if mark for words in expand(entries)}
+_TEMPORAL = ("after", "before", "later", "earlier")
 _THRESHOLDS = particles("thresholds")
 _SCALE_TOPS = (3, 4, 5, 6, 7, 10, 100)
 _DECADES = {"low": (0, 4), "mid": (3, 7), "high": (6, 9.9), "upper": (6, 9.9)}
 
-OPENERS = _LEADS | _WORDED.openers | {"#", "#th", "@clock", "once", "twice", "between", "minus", "+", *_TIMES, *_DECADES}
+OPENERS = (
+    _LEADS | _WORDED.openers | {"#", "#th", "@clock", "once", "twice", "between", "minus", "+", *_TIMES, *_DECADES}
+)
 
 Quantity = tuple[int, Amount, set[str]]
 """The index after a quantity, its amount, and its tags."""
@@ -54,14 +57,20 @@ def quantity(tokens: Sequence[Token], start: int, own_units: Trie[str], length: 
     if not found:
         return None
     index, amount, own_tags = found
-    if marks.strip("~") and _is_referred_to(tokens, start, index):
+    untimely = tokens[start].text in _TEMPORAL and amount.unit not in ("clock", "h:mm")
+    untimely = untimely or (
+        tokens[start].text == "past" and at(tokens, start - 1).text == "the" and "tally" not in own_tags
+    )
+    if untimely or (marks.strip("~") and _is_referred_to(tokens, start, index)):
         return None
     tail = _AFTER.longest(tokens, index)
     if tail and at(tokens, tail[0]).kind != "#" and at(tokens, tail[0]).text != "than":
         closes = at(tokens, index).text != "and" or not at(tokens, tail[0]).text.isalpha()
         index, marks = (tail[0], marks + tail[1]) if closes else (index, marks)
     bound = next((sign for sign in (">=", "<=", ">", "<") if sign in marks), amount.bound)
-    hedged = marks.startswith(("~>", "~<")) if bound else "~" in marks or amount.hedged
+    hedged = marks in ("~>", "~<") if bound else "~" in marks or amount.hedged
+    if bound and "~" in marks and not hedged and "tally" not in own_tags:  # "about 6 hours or less"
+        amount = replace(amount, value=amount.value * (0.95 if bound.startswith(">") else 1.05))
     if "tally" in own_tags and tokens[start].text in ("over", "past"):
         bound = ""
     if bound and amount.upper is not None:  # "below 7-9 hours" is below 7
@@ -71,6 +80,8 @@ def quantity(tokens: Sequence[Token], start: int, own_units: Trie[str], length: 
 
 def _is_referred_to(tokens: Sequence[Token], start: int, end: int) -> bool:
     """True of "below the 61 bpm average": the figure is a level of its own, and no threshold."""
+    if tokens[start + 1].text == "than" and at(tokens, end).text == "on" and at(tokens, start - 2).text == "which":
+        return True  # "417 today, which is lower than 439 on Monday"
     definite = any(token.text in ("the", "their", "usual") for token in tokens[start:end])
     nouns = {at(tokens, end).text, at(tokens, end + 1).text}
     return definite and nouns.isdisjoint(_THRESHOLDS) and tokens[end - 2].text != "recommended"
@@ -100,7 +111,11 @@ def _bare(tokens: Sequence[Token], index: int, own_units: Trie[str], length: int
         return None
     end, amount, tags = found
     joint = at(tokens, end).text
-    if joint == ("and" if between else "-") or (joint == "—" and amount.unit == "clock") or (between and joint in ("-", "to")):
+    if (
+        joint == ("and" if between else "-")
+        or (joint == "—" and amount.unit == "clock")
+        or (between and joint in ("-", "to"))
+    ):
         second = _measure(tokens, end + 1 + (at(tokens, end + 1).text in ("about", "roughly", "~")), own_units)
         if second:
             end, amount = second[0], span(amount, second[1])
@@ -174,6 +189,8 @@ def _measure(tokens: Sequence[Token], index: int, own_units: Trie[str]) -> Quant
         value, step, index = value * times, step * times, index + 1
     if at(tokens, index).text == "+" and at(tokens, index).start == tokens[index - 1].end:
         bound, index = ">=", index + 1
+    if at(tokens, index).text == "s" and value < 10 and at(tokens, index).start == token.end:  # "two 4s"
+        return index + 1, Amount(value), tags
     if at(tokens, index).text == "s" and value % 10 == 0:  # "in the 60s"
         return index + 1, Amount(value, hedged=True, upper=value + 0.99 * _decade(value)), tags
     if part := _PARTS.longest(tokens, index):

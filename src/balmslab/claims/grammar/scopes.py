@@ -2,24 +2,23 @@
 
 from dataclasses import replace
 
-from balmslab import evidence
 from balmslab.claims.grammar.calendar import when
 from balmslab.claims.grammar.context import Context
 from balmslab.claims.grammar.parts import Part, Scope, neighbour
-from balmslab.claims.grammar.phrase import EXTREMES, MOVES, STATISTICS, Phrase, When, near
+from balmslab.claims.grammar.phrase import COMPARISONS, EXTREMES, MOVES, STATISTICS, Phrase, When, near
 from balmslab.claims.lexicon import particles
+from balmslab.claims.typed import Days
 
 _BACKWARD = ("earlier_day", "earlier_days", "until_then", "rest")
 
 
 def resolve(part: Part, context: Context) -> None:
-    """Turn a part's durations, conditions and relative times into days."""
+    """Turn a part's durations and relative times into days."""
     _duration(part, context)
     for phrase in part.phrases if "time" in part.tags else ():
         if phrase.when and phrase.when.relative:
             phrase.tags |= {"lagged"} if phrase.when.relative == "later_day" else set()
             phrase.when = _relative(phrase.when, part, context)
-    _condition(part, context)
     part.refresh()
 
 
@@ -27,16 +26,35 @@ def bind(part: Part, context: Context) -> None:
     """Give a part its own time, or the one that its place in the sentence lends it."""
     own = own_time(part)
     if own and not (own.kind == "whole" and part.has(*EXTREMES)):
-        rivals = [time for time in part.whens if time.is_day and time is not own and own.is_day]
-        part.scope = Scope((own, *rivals), fixed=own.is_definite or not context.restricted)
+        rivals = own.is_day and any(time.is_day and not time.readings and time.days != own.days for time in part.whens)
+        part.scope = Scope((own,), fixed=(own.is_definite or not context.restricted) and not rivals)
         if part.role == "than" and part.figure and not part.head.figure and part.head.scope.times and not own.is_day:
             part.scope = Scope((own, *part.head.scope.times), part.head.scope.fixed)  # "above average (480 min)"
         return
-    scope = _lent(part, context)
+    inner = (
+        own_time(part.brackets[0])
+        if part.brackets and not part.has("number", "size", "flat", *MOVES, *COMPARISONS)
+        else None
+    )
+    scope = Scope((inner,), fixed=True) if inner and inner.is_definite else _lent(part, context)
     if part.has(*STATISTICS, "range") and scope.is_day and not part.has(*EXTREMES):
         compared = part.role == "than" and not part.head.figure
         scope = Scope((context.whole, *scope.times), scope.fixed) if compared else Scope()
-    part.scope = scope
+    part.scope = Scope() if _is_taken(part, scope) else scope
+
+
+def _is_taken(part: Part, scope: Scope) -> bool:
+    """Whether the channel already has a figure for that day, in the same unit, so that this one is of some other."""
+    figure = part.figure
+    if figure is None or not scope.is_day or not figure.amounts[0].is_point:
+        return False
+    for earlier in part.earlier():
+        if earlier.figure and earlier.scope.times[:1] == scope.times[:1]:
+            old, new = earlier.figure.amounts[0], figure.amounts[0]
+            alike = old.is_point and old.value != new.value and {old.unit, new.unit} not in ({"h", "min"}, {"h", ""})
+            if alike and (old.unit == new.unit or not new.unit) and earlier.subjects == part.subjects:
+                return True
+    return False
 
 
 def own_time(part: Part) -> When | None:
@@ -45,7 +63,8 @@ def own_time(part: Part) -> When | None:
     if len(times) < 2:
         return times[0] if times else None
     if days := [time for time in times if time.is_day] or [time for time in times if time.kind == "listed"]:
-        return days[0]
+        placed = [each for each in part.phrases if each.when in days and part.figure and each.start > part.figure.start]
+        return placed[0].when if placed else days[0]
     if not all(time.options for time in times):
         return When()
     spans = [time for time in times if time.is_definite] or [time for time in times if time.kind != "whole"] or times
@@ -54,22 +73,34 @@ def own_time(part: Part) -> When | None:
 
 
 def _lent(part: Part, context: Context) -> Scope:
+    if (ends := _ends_of_host(part)) and part.figure:
+        return Scope(ends, fixed=True)
     if part.role == "from":
         return Scope()
     if part.role == "to":
         head = part.head
-        return head.scope if head.scope.is_day and not head.figure else _trailing(part)
+        later = bool(head.scope.times) and not head.has("time") and head.scope.times[0].kind == "vague"
+        return head.scope if (head.scope.is_day or later) and not head.figure else _trailing(part)
     if part.role == "than":
         head = part.head
-        if part.has(*STATISTICS) and part.figure and not head.figure and head.scope.is_day:
+        if part.has(*STATISTICS) and part.figure and not head.figure and (head.scope.is_day or part.figure.amounts[1:]):
             return head.scope
         return _trailing(part)
     if part.host and not part.previous:
         return part.host.scope if part.host.scope.times else _trailing(part.host)
     trailing, leading = _trailing(part), _leading(part, context)
-    if trailing.times and not (leading.fixed and _is_clause(part)):
+    if trailing.times and not (leading.fixed and part.has_verb()):
         return Scope(trailing.times + leading.times, trailing.fixed or leading.fixed)
     return leading
+
+
+def _ends_of_host(part: Part) -> tuple[When, ...]:
+    """The two figures of "rose between the weeks (106 vs 197)" are for the two ends of its time, in either order."""
+    time = own_time(part.host) if part.host else None
+    paired = part.role in ("than", "to") or (part.following is not None and part.following.role in ("than", "to"))
+    if not (time and time.ends and paired):
+        return ()
+    return time.ends[::-1] if part.role else time.ends
 
 
 def _trailing(part: Part) -> Scope:
@@ -84,24 +115,27 @@ def _trailing(part: Part) -> Scope:
         placed = later.find("time")
         if not (first and placed and first.start < placed.start and (later.named or later.has("both"))):
             break
-        if time.kind == "whole" or (_is_clause(later, placed.start) and not later.has("both")):
+        if time.kind == "whole" or (later.has_verb(placed.start) and not later.has("both")):
             break
-        return Scope((time,), fixed=True)
+        return Scope((time,), fixed=time.kind != "usual")
     return Scope()
 
 
 def _leading(part: Part, context: Context) -> Scope:
     """The time last named. It is fixed if it opened the sentence, or if nothing since has begun a new statement."""
-    tight, contrasted, step = True, False, part
+    tight, contrasted, sequel, step = True, False, False, part
     for earlier in part.earlier():
         tight = tight and _is_tight(step)
         contrasted = contrasted or step.links.uses(*particles("contrasts"))
+        sequel = sequel or step.links.uses("then", "before")
         step, scope = earlier, earlier.scope
-        if earlier.role in ("from", "than") and part.host is not earlier:
+        if (earlier.role in ("from", "than") or earlier.links.has("except")) and part.host is not earlier:
             continue
         if not scope.times or (scope.is_whole and not tight):
             tight = tight and not earlier.has("number")
             continue
+        if sequel and scope.times[0].options:  # "..., then back to 376"
+            return Scope((when(context.days[scope.times[0].days[-1] :] or context.days, kind="vague"),))
         return Scope(scope.times[:2], scope.fixed and (tight or (_is_fronted(earlier) and not contrasted)))
     if context.heading:
         return Scope((context.heading,), fixed=not part.has("tally", *MOVES))
@@ -116,13 +150,7 @@ def _is_tight(part: Part) -> bool:
         return True
     if not part.links.phrases or (part.phrases[0].has("it") and not part.named and not part.has(*MOVES)):
         return True
-    return all(link in ("and", "&", "+") for link in links) and not _is_clause(part)
-
-
-def _is_clause(part: Part, end: float = float("inf")) -> bool:
-    """Whether it has a verb of its own, before some place in the text."""
-    verbs = particles("verbs")
-    return any(each.start < end and (each.text in verbs or each.has(*MOVES, "mean", "every")) for each in part.phrases)
+    return all(link in ("and", "&", "+") for link in links) and not part.has_verb()
 
 
 def _is_fronted(part: Part) -> bool:
@@ -161,7 +189,15 @@ def _relative(time: When, part: Part, context: Context) -> When:
     """Counted from the time last named in the sentence; else from the next, the last sentence's, or today."""
     if time.relative == "earlier_readings":
         placed = any(each.is_definite for other in context.parts for each in other.whens)
-        return replace(when(context.days[-time.count - 1 : -1], context.days, kind="vague" if placed else "exact"), readings=time.count)
+        return replace(
+            when(context.days[-time.count - 1 : -1], context.days, kind="vague" if placed else "exact"),
+            readings=time.count,
+        )
+    if time.relative == "same_span":
+        earlier = context.said.time
+        spans = [earlier.days] if earlier and len(earlier.days) > 1 and earlier.kind != "listed" else []
+        spans += [tuple(range(min(context.said.days), max(context.said.days) + 1))] if context.said.days[1:] else []
+        return when(*spans, context.days, kind="vague")
     if time.relative == "same" and time.count != 1:
         return _those_days(time.count, part, context)
     own = [each for each in part.whens if each.is_definite and each.options]
@@ -189,42 +225,39 @@ def _those_days(count: int, part: Part, context: Context) -> When:
     if len(singles) > 1 and count in (0, len(singles)):
         return when(sorted(singles), kind="listed")
     context.restricted = True
-    return when(context.days, kind="usual")
+    earlier = [day for day in context.said.history if day != context.days[-1]]
+    return when(
+        *(sorted(days[:count]) for days in (earlier, context.said.history) if len(days) >= count > 0),
+        context.days,
+        kind="usual",
+    )
 
 
-def _condition(part: Part, context: Context) -> None:
-    """Reads "on the nights under six hours" as those days; "after" them is the day after."""
-    figure = part.figure
-    if not figure or figure.amounts[0].is_point or part.has("tally", "time", "no", "every", "usually", "sometimes"):
-        return
-    lead = part.previous.phrases[-3:] if part.previous and part.links.uses("with", "when", "where") else []
-    words = [*lead, *part.links.phrases, *part.phrases[: part.phrases.index(figure)]]
-    noun = next((word for word in words if word.text.split()[0] in particles("periods")), None)
-    subject = next(iter(part.named), None)
-    if noun and noun.text.startswith("night") and subject is None:
-        subject = context.mentions.sleep
-    opener = near(words, words.index(noun), -1).text if noun else ""
-    names = context.channels(subject, figure.amounts[0]) if subject and opener in particles("before_days") else []
-    if not names or names[0] not in context.present:
-        return
-    series = context.window[names[0]]
-    amount = figure.amounts[0].in_unit_of(series)
-    days = evidence.days_where(series, amount.holds) if amount else ()
-    later = [day + 1 for day in days if day < len(series)]
-    figure.become("time", when=when(days, later) if part.links.uses("after") or opener == "following" else when(days))
-    figure.tags |= {"condition"}
-    for phrase in part.phrases:
-        phrase.subjects = () if phrase.start <= figure.start else phrase.subjects
+def excepted(parts: list[Part]) -> Days | None:
+    """The days that a sentence takes out of what it says. None if it takes out some that it does not name."""
+    days: list[int] = []
+    for part in (part for part in parts if part.links.has("except") or part.has("except")):
+        times = [time for each in (part, *part.brackets) for time in each.whens if time.is_definite and time.options]
+        if not times:
+            return None
+        days += (day for time in times for day in time.days)
+    return tuple(days)
 
 
 def is_restricted(phrases: list[Phrase]) -> bool:
     """Whether a sentence picks out some days in a way that the grammar cannot follow: "on quiet days, ..."."""
     for index, phrase in enumerate(phrases):
         before = phrases[max(index - 4, 0) : index]
-        if phrase.text.partition(" ")[0] in particles("restricting") and not phrase.when:
-            if not near(phrases, index, 1, ("plain",)).has("time") and not any(each.when for each in before):
+        if phrase.text.partition(" ")[0] in particles("opening" if index == 0 else "restricting") and not (
+            phrase.when or phrase.amounts
+        ):
+            if not near(phrases, index, 1, ("plain",)).has("time", "number", "max", "flat", "than", *MOVES) and not any(
+                each.when for each in before
+            ):
                 return True
-        elif phrase.has("whenever") or (phrase.text in particles("periods") and not near(phrases, index, -1).has("every", "no")):
+        elif phrase.has("whenever") or (
+            phrase.text in particles("periods") and not near(phrases, index, -1).has("every", "no")
+        ):
             if any(word.text in particles("temporal") for word in before) and not any(each.when for each in before):
                 return True
     return False

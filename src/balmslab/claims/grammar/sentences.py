@@ -23,6 +23,7 @@ class Line(NamedTuple):
     start: int
     end: int
     is_item: bool
+    indent: int
 
 
 def lines(text: str) -> Iterator[Line]:
@@ -31,7 +32,9 @@ def lines(text: str) -> Iterator[Line]:
         marker = _MARKER.match(text, line.start(), line.end())
         assert marker  # it may be empty
         if (end := line.start() + len(line.group().rstrip())) > marker.end():
-            yield Line(marker.end(), end, marker.group("item") is not None)
+            yield Line(
+                marker.end(), end, marker.group("item") is not None, len(line.group()) - len(line.group().lstrip())
+            )
 
 
 def sentences(text: str, line: Line) -> Iterator[tuple[int, int]]:

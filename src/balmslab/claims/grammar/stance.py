@@ -28,15 +28,20 @@ def settle(parts: list[Part]) -> None:
 def is_score(part: Part, context: Context) -> bool:
     """Whether its figure is the prediction, or describes the scale: a small bare number, said of no earlier day."""
     figure = part.figure
-    if figure is None or not all(each.unit in ("", "rating") and each.value <= 10 for each in figure.amounts):
+    top = 100 if part.has("predict") or any(subject.report for subject in part.named) else 10
+    if figure is None or not all(
+        each.unit in ("", "rating", "points") and each.value <= top for each in figure.amounts
+    ):
         return False
     if any(not subject.report and not subject.vague for subject in part.named) or part.has("tally", *STATISTICS):
         return False
     own = part.whens or (part.scope.times if part.scope.fixed and part.stance is not Stance.ASIDE else ())
     if any(time.options and time.kind != "whole" and time.days != context.days[-1:] for time in own):
         return False
-    if part.stance is Stance.ASIDE or part.has("scale") or (part.before and part.before.has("scale")):
+    if part.stance is Stance.ASIDE or part.has("scale") or (part.before and part.before.has("scale", "predict")):
         return True
+    if not part.subjects:
+        return not part.whens
     rated = all(subject.report for subject in part.subjects)
     told = part.role or part.has("range", "usually", "every", *MOVES, *EXTREMES) or len(figure.amounts) > 1
     return rated and not told and (part.scope.is_day or not part.uses("was", "were"))
@@ -61,14 +66,18 @@ def _stance(part: Part, cue: Phrase | None, carried: Phrase | None) -> Stance:
     stated = part.find(*_STATED)
     dated = part.has("number", "tally") and any(time.is_definite for time in part.whens)
     measured = dated or (part.has("number") and part.has("tally", "from", *STATISTICS, *EXTREMES))
-    if (part.role or part.host) and not (cue and stated and cue.start < stated.start):
+    if (part.role or part.host) and not (cue and stated and (cue.start < stated.start or cue.has("general"))):
         owner = part.host if part.host and not part.previous else part.head
         if owner is not part and owner.stance is not Stance.ASIDE:
             return owner.stance
+        if owner is not part and owner.has("general") and not dated:
+            return Stance.ASIDE
     if cue and (stated is None or cue.start < stated.start or cue is stated):
-        opinion = not cue.has(*_UNREAL, "advice")
+        opinion = not cue.has(*_UNREAL, "advice") or (dated and not cue.has("modal", "hypothetical", "norm"))
         time = part.find("time")
         return Stance.FACT if (opinion and measured) or (dated and time and time.start < cue.start) else Stance.ASIDE
+    if carried and part.named and part.has("number") and _is_past(part) and not part.links.uses("that"):
+        return Stance.UNSURE if carried.has("hypothetical", "modal", "advice") else Stance.FACT
     if carried and not measured:
         plain = not carried.has(*_UNREAL, "advice") and part.has("channel", "number") and _is_particular(part)
         return Stance.UNSURE if plain else Stance.ASIDE
@@ -77,6 +86,10 @@ def _stance(part: Part, cue: Phrase | None, carried: Phrase | None) -> Stance:
     if cue and not measured and not _is_particular(Phrases([each for each in part.phrases if each.start < cue.start])):
         return Stance.ASIDE
     return Stance.UNSURE if _sounds_generic(part) else Stance.FACT
+
+
+def _is_past(part: Part) -> bool:
+    return any(each.text.endswith("ed") or each.text in particles("past") for each in part.phrases)
 
 
 def _is_particular(words: Phrases) -> bool:
@@ -91,4 +104,4 @@ def _sounds_generic(part: Part) -> bool:
     verb = part.find(*STATISTICS)
     if verb and verb.text == "average" and neighbour(part, verb, 1).has("number"):
         return neighbour(part, verb, -1).has("word")
-    return part.phrases[0].text in particles("ideals")
+    return part.phrases[0].text in particles("ideals") and part.uses("is", "are")

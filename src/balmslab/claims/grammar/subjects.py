@@ -8,6 +8,7 @@ from balmslab.claims.grammar.context import Context
 from balmslab.claims.grammar.parts import Part, Stance, neighbour
 from balmslab.claims.grammar.phrase import DIRECTIONS, STATISTICS, Subject
 from balmslab.claims.lexicon import particles
+from balmslab.evidence import CLOCK
 
 
 def bind(part: Part, context: Context) -> None:
@@ -22,6 +23,10 @@ def bind(part: Part, context: Context) -> None:
         part.subjects = (listed[-1] if part.has("latter") else listed[0],)
         return
     amount = stated.amounts[0] if stated else None
+    named = tuple(dict.fromkeys(subject for earlier in part.earlier() for subject in earlier.named))[::-1]
+    if stated and len(named) == len(stated.amounts) > 1 and part.has(*STATISTICS):  # "their means of 220 min and 62"
+        part.subjects = named
+        return
     part.borrowed, strange = True, _has_own_subject(part)
     for subjects, doubtful in _candidates(part, amount, context):
         if not all(subject.names for subject in subjects):  # a measure that the window cannot have
@@ -34,18 +39,32 @@ def bind(part: Part, context: Context) -> None:
 
 def is_level(part: Part) -> bool:
     """Whether its figure is a value of the channel, and no difference or spread."""
+    return part.figure is not None and not (part.has("spread") or is_width(part))
+
+
+def is_width(part: Part) -> bool:
+    """True of "varied by 3 hours", "spanned just 2 bpm" and "a range of 11"."""
     figure = part.figure
-    return figure is not None and not (part.has("spread") or (part.has("range") and figure.amounts[0].is_point))
+    if figure is None or not part.has("range") or not figure.amounts[0].is_point or figure.subjects:
+        return False
+    cue = neighbour(part, figure, -1, ("by", "only", "plain"))
+    return cue.has("range") and figure.amounts[0].unit not in (CLOCK, "h:mm") and not part.uses("as")
 
 
 def _may_borrow(subject: Subject, amount: Amount, part: Part, context: Context) -> bool:
     """Whether a figure is like a channel's own. A bare 3 is no number of hours, and a bare 6,000 no total."""
+    if part.role == "to" and subject in part.head.named and not amount.unit:
+        return True
     names = context.channels(subject, amount, level=is_level(part))
+    if amount.unit == "h:mm" and part.uses("at", "until", "by"):  # no duration
+        return any(name in context.present and context.window[name].unit == CLOCK for name in names)
     if not names or amount.unit or names[0] not in context.present or not is_level(part):
         return bool(names)
     low, high = context.extent(names[0])
     if context.is_total(amount, names[0]):
-        return part.has("total") or (part.has("time") and amount.value < high * len(context.days) / 2 and not amount.hedged)
+        return part.has("total") or (
+            part.has("time") and amount.value < high * len(context.days) / 2 and not amount.hedged
+        )
     return amount.step < 1 or 3 * amount.value >= low or context.is_rated(names[0])
 
 
@@ -62,19 +81,21 @@ def _candidates(part: Part, amount: Amount | None, context: Context) -> Iterator
             return
     if amount and (implied := context.implied_subject(amount)):
         yield (implied,), False
-    if amount and amount.unit in ("h", "min") and part.says("night"):
+    if amount and amount.unit in ("h", "min") and any(each.says("night") for each in (part, *part.earlier())):
         yield (context.mentions.localise(Subject(("sleep_minutes",))),), False
     said = context.said.subjects
     contested = not all(map(said[-1].meets, said)) if said else False
     if not amount:
         yield said[-1:], contested or not part.has("it")
         return
+    following = next((later.named for later in part.later() if later.named), ())[:1]
+    if following and not part.before and not part.has("it"):  # "Apart from 319 min on Monday, screen time ..."
+        yield (*following, *said[-1:]), False
     for subject in reversed(said):
-        yield (subject,), contested and not amount.unit and not part.has("time")
-    following = next((later.named for later in part.later() if later.named), ())
-    yield following[:1], True
-    rated = part.figure and neighbour(part, part.figure, -1).text in particles("before_a_rating")
-    if context.report and (rated or part.has("reported")):
+        pointed = amount.unit or part.has("time", "tally", *STATISTICS) or (part.has("it") and not contested)
+        yield (subject,), not pointed
+    yield following, True
+    if context.report and part.has("reported"):
         yield (context.report,), False
 
 
@@ -106,8 +127,17 @@ def _has_own_subject(part: Part) -> bool:
     cue = part.find("number", "flat", *DIRECTIONS)
     if cue is None or part.stance is Stance.ASIDE:
         return False
-    end = neighbour(part, cue, 1).end if cue.has(*DIRECTIONS) else cue.start
-    return any(not word.text.endswith(("ed", "ing")) for word in part.strange(end=max(end, cue.start)))
+    end = neighbour(part, cue, 1).end if cue.has(*DIRECTIONS) and not part.figure else cue.start
+    for word in part.strange(end=max(end, cue.start)):
+        before, after = neighbour(part, word, -1), neighbour(part, word, 1)
+        governs = (
+            after is cue or after.text in particles("after_a_subject") or after.has(*STATISTICS, *DIRECTIONS, "range")
+        )
+        if not word.text.endswith(("ed", "ing")) and (
+            governs or before.has(*STATISTICS, *DIRECTIONS) or not part.before
+        ):
+            return True
+    return False
 
 
 def _is_compound(part: Part) -> bool:

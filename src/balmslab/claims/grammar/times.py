@@ -23,6 +23,7 @@ _ONES = Trie(
     for words in expand(entries, TIMES["macros"])
 )
 _UNITS = {"numbered_day": "day", "numbered_week": "week", "last_week": "week", "half": "half"}
+_RANKS = ("percentile", "quartile", "decile", "highest", "lowest", "best", "worst", "longest", "shortest")
 _NEED_A_DAY = ("days_from", "days_until")
 _THROUGH, _AND = particles("through"), particles("enumerating")
 
@@ -105,13 +106,17 @@ class Times:
             words = tokens[start:end]
             if any(word.kind == "#" and not word.is_whole for word in words):
                 continue
-            if words[-1].kind == "#" and self._is_measure(tokens, end, rule):
+            if words[-1].kind == "#" and (self._is_measure(tokens, end, rule) or _is_slashed(tokens, end)):
                 continue
             if rule in _NEED_A_DAY and not self._starts_with_a_day(tokens, _skip(tokens, end, "the")):
                 continue
+            if rule == "these_days" and words[-1].kind == "#" and at(tokens, end).text not in particles("verbs"):
+                continue  # only in "all four had ..." does a number stand for its days
             if rule == "same" and at(tokens, end).is_whole and words[0].text == "both":  # "both days 5 and 6"
                 continue
             if rule == "same" and words[0].text in ("the", "this") and words[1].text != "same":
+                continue
+            if rule in ("start", "end") and at(tokens, end).kind == "@clock":  # "sleep begins at 23:10"
                 continue
             if rule in ("start", "end") and words[-1].text in ("around", "near"):
                 end -= 1  # the hedge belongs to the figure
@@ -172,7 +177,7 @@ class Times:
         """Reads "the second" after "the first week", and "the 14th" of the month."""
         word, following = at(tokens, start + 1), at(tokens, start + 2)
         ordinal = word.kind == "#th" or word.text == "last"
-        if not ordinal or _RULES.longest(tokens, start + 1):
+        if not ordinal or _RULES.longest(tokens, start + 1) or following.text.startswith(_RANKS):
             return None
         if word.text[0].isdigit():
             return start + 2, self.calendar.on(None, int(word.value))
@@ -207,7 +212,7 @@ class Times:
         for option in time.options:
             first, last = option[0], option[-1]
             options += {
-                "since": [days[first - 1 :]],
+                "since": [days[first - 1 :], days[last:]],
                 "after": [days[last:]],
                 "before": [days[: first - 1]],
                 "until": [days[:last], days[: first - 1]],
@@ -234,6 +239,12 @@ def together(first: When, second: When) -> When:
     single = second.is_day and (first.is_day or first.kind == "listed")
     joined = when(*(dict.fromkeys(days) for days in options), kind="listed" if single else "exact")
     return replace(joined, ends=None if first.kind == "listed" else (first, second))
+
+
+def _is_slashed(tokens: Sequence[Token], end: int) -> bool:
+    """True after the first number of "night 1/30", which is a date."""
+    slash, number = at(tokens, end), at(tokens, end + 1)
+    return slash.text == "/" and slash.start == tokens[end - 1].end and number.value > 14
 
 
 def _skip(tokens: Sequence[Token], index: int, *words: str) -> int:

@@ -9,7 +9,16 @@ from balmslab.claims.amounts import Amount, figure, with_unit
 from balmslab.claims.findings import Verdict
 from balmslab.claims.typed import Change, Jump, Link, Passage, Trend
 from balmslab.claims.verify.levels import reading
-from balmslab.claims.verify.outcome import Outcome, distance, name_days, other_unit, show, show_size, too_few, unverifiable
+from balmslab.claims.verify.outcome import (
+    Outcome,
+    distance,
+    name_days,
+    other_unit,
+    show,
+    show_size,
+    too_few,
+    unverifiable,
+)
 from balmslab.evidence import Series
 
 # Sizes of a difference, in standard deviations of the channel and as a share of its level.

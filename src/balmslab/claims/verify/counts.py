@@ -4,6 +4,7 @@ from balmslab import evidence
 from balmslab.claims.amounts import Amount
 from balmslab.claims.typed import Count, Days, Gap, Quantifier
 from balmslab.claims.verify.outcome import Outcome, name_days, other_unit, too_few, unverifiable
+from balmslab.data.channels import VOCABULARY
 from balmslab.evidence import Series, Window
 
 
@@ -14,7 +15,12 @@ def count(claim: Count, series: Series) -> Outcome:
         return other_unit(series)
     if not recorded:
         return too_few(series, claim.days)
-    if claim.number and claim.number.value > len(claim.days) and not claim.number.unit and len(claim.days) < len(series):
+    if (
+        claim.number
+        and claim.number.value > len(claim.days)
+        and not claim.number.unit
+        and len(claim.days) < len(series)
+    ):
         return unverifiable(f"counts more days than there are in {name_days(claim.days)}")
     hits = evidence.days_where(series, amount.holds, claim.days)
     holds, true = _how_many(claim.quantifier, claim.number, hits, len(recorded))
@@ -33,7 +39,7 @@ def count(claim: Count, series: Series) -> Outcome:
 
 
 def gap(claim: Gap, window: Window) -> Outcome:
-    channels = [window[claim.channel]] if claim.channel else window.channels
+    channels = [window[claim.channel]] if claim.channel else [s for s in window.channels if _is_from(s, claim.source)]
     if not channels or not claim.days:
         return unverifiable("there is nothing that could be missing")
     for series in channels:
@@ -53,7 +59,17 @@ def gap(claim: Gap, window: Window) -> Outcome:
             if claim.quantifier == "all":
                 fact += f", and recorded on {name_days(evidence.readings(series, claim.days))}"
             return Outcome("missing_as_value", fact, stated, number)
-    return Outcome("supported", fact if claim.channel else "this holds for every channel", stated, number)
+    return Outcome(
+        "supported",
+        fact if claim.channel else f"this holds for every {claim.source or 'sensor'} channel",
+        stated,
+        number,
+    )
+
+
+def _is_from(series: Series, source: str) -> bool:
+    """Self-reports come from no device."""
+    return not series.scale and source in ("", VOCABULARY[series.name].source if series.name in VOCABULARY else "")
 
 
 def _how_many(quantifier: Quantifier, number: Amount | None, hits: Days, out_of: int) -> tuple[bool | None, int]:

@@ -4,7 +4,19 @@ from collections.abc import Callable
 
 from balmslab import evidence
 from balmslab.claims.amounts import Amount, figure, time_of_day
-from balmslab.claims.typed import Attainable, Days, Extreme, Intraday, Length, Level, Range, Readings, Value, Wording
+from balmslab.claims.typed import (
+    Attainable,
+    Days,
+    Extreme,
+    Intraday,
+    Length,
+    Level,
+    Range,
+    Readings,
+    SameDay,
+    Value,
+    Wording,
+)
 from balmslab.claims.verify.outcome import (
     Outcome,
     distance,
@@ -19,6 +31,7 @@ from balmslab.evidence import CLOCK, Series
 
 # Standard deviations from the person's mean: beyond the first a level is high or low, and beyond the second plainly so.
 _LEANS, _PLAIN = 0.25, 0.8
+_SLACK, _ROUND_SLACK = 0.05, 0.15  # how far the end of a loose range may lie beyond the readings
 
 
 def _slope(series: Series, days: Days) -> float | None:
@@ -52,7 +65,21 @@ def value(claim: Value, series: Series) -> Outcome:
     fact = f"the {name} of {series.label} over {name_days(claim.days)} is {shown}"
     if amount.holds(true) or any(map(amount.holds, _by_other_conventions(claim, series, true))):
         return Outcome("supported", fact, amount.value, true)
+    if (
+        claim.statistic in ("mean", "median")
+        and _is_rounded(series)
+        and (amount.holds(true - 0.5) or amount.holds(true + 0.5) or abs(amount.value - true) <= 0.5)
+    ):
+        return Outcome(
+            "unverifiable", f"{fact}, which is as near as its whole-number readings can tell", amount.value, true
+        )
     return Outcome("wrong_arithmetic", f"{fact}, not {amount}", amount.value, true)
+
+
+def _is_rounded(series: Series) -> bool:
+    """Whether it is a measurement kept in whole numbers, unlike a count or a rating, which are exact."""
+    measured = not series.scale and series.unit not in ("", "count", "steps")
+    return measured and all(value.is_integer() for value in series.recorded.values())
 
 
 def _by_other_conventions(claim: Value, series: Series, true: float) -> list[float]:
@@ -115,6 +142,15 @@ def readings(claim: Readings, series: Series) -> Outcome:
     return Outcome("supported", f"these are the readings of {series.label} on {name_days(days)}", days=tuple(days))
 
 
+def same_day(claim: SameDay) -> Outcome:
+    """A night may go by the name of its evening or of its morning, so one day's difference is no fault."""
+    if set(claim.days) & set(claim.others):
+        return Outcome("supported", f"both names are of {name_days(claim.days)}")
+    off = distance(claim.days, claim.others)
+    fact = f"one name is of {name_days(claim.days)}, and the other of {name_days(claim.others)}"
+    return Outcome("wrong_day", fact, days_off=off) if off > 1 else unverifiable(fact)
+
+
 def attainable(claim: Attainable, series: Series) -> Outcome:
     amount = claim.amount.in_unit_of(series)
     values = evidence.readings(series, claim.days).values()
@@ -162,10 +198,16 @@ def within(claim: Range, series: Series) -> Outcome:
     low, high = amount.ends
     extent = f"from {show(least.value, series)} to {show(most.value, series)}"
     fact = f"{series.label} over {name_days(claim.days)} runs {extent}"
-    for stated, true, inside in (low, least.value, least.value >= low.value), (high, most.value, most.value <= high.value):
-        bounds = inside and not claim.tight and (stated.is_round or abs(true - stated.value) <= 0.05 * abs(true))
-        if not (stated.holds(true) or bounds):
-            return Outcome("wrong_arithmetic", f"{fact}, not from {amount}", stated.value, true)
+    for stated, true, inside in (
+        (low, least.value, least.value >= low.value),
+        (high, most.value, most.value <= high.value),
+    ):
+        slack = max(_ROUND_SLACK * abs(true), stated.step) if stated.is_round else _SLACK * abs(true)
+        if stated.holds(true) or (inside and not claim.tight and abs(true - stated.value) <= slack):
+            continue
+        if inside and not claim.tight and all(end.is_round and end.value % 10 == 0 for end in (low, high)):
+            return Outcome("unverifiable", f"{fact}, well inside {amount}", stated.value, true)
+        return Outcome("wrong_arithmetic", f"{fact}, not from {amount}", stated.value, true)
     return Outcome("supported", fact)
 
 

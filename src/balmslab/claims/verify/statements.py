@@ -117,6 +117,8 @@ def _test(claim: Claim, window: Window, channels: dict[str, Series]) -> Outcome:
         said_missing = isinstance(claim, typed.Gap) and claim.quantifier == "all" and not claim.recorded
         reason = f"the window has no channel for {absent.replace('_', ' ')}"
         return Outcome("supported" if said_missing else "unknown_channel", reason)
+    if isinstance(claim, typed.SameDay):
+        return levels.same_day(claim)
     if isinstance(claim, typed.Gap):
         return counts.gap(claim, window)
     if test := _TESTS.get(type(claim)):

@@ -5,10 +5,10 @@ from dataclasses import replace
 
 from balmslab.claims.amounts import Amount
 from balmslab.claims.grammar.context import Context
-from balmslab.claims.grammar.parts import Part, Scope, Stance
+from balmslab.claims.grammar.parts import Part, Scope, Stance, neighbour
 from balmslab.claims.grammar.phrase import EXTREMES, MOVES, STATISTICS, Phrase
 from balmslab.claims.grammar.readers.saying import days_of, is_placed, is_plain, say
-from balmslab.claims.typed import Claim, Count, Days, Statement, Value
+from balmslab.claims.typed import Claim, Count, Days, Readings, Statement, Value
 
 _ZERO = Amount(0, step=0.1)
 
@@ -17,6 +17,8 @@ def read(part: Part, context: Context) -> Iterator[Statement]:
     tally = part.find("tally")
     if not is_placed(part) or tally in part.taken:
         return
+    if tally and part.has("run") and part.has(*MOVES) and part.figure and part.figure.amounts[0].is_point:
+        return  # "fell for five days in a row, reaching 6,235"
     if tally is None:
         yield from _nothing(part, context)
     elif holder := _holder(part):
@@ -43,15 +45,16 @@ def _count(part: Part, tally: Phrase, holder: Part, context: Context) -> Iterato
     assert figure
     amount, run = figure.amounts[0], part.has("run") or holder.has("run")
     scope = part.scope if part.has("time") or part.scope.fixed else Scope()
+    scope = Scope() if run and scope.is_day else scope  # "six days in a row now"
     listed = scope.times[0].days if scope.times and (scope.times[0].kind == "listed" or scope.is_day) else ()
     if part.has("norm", "reach") and amount.is_point and not listed:
         amount = replace(amount, bound=">=")
 
     def meanings(name: str) -> Iterator[Claim]:
         if listed and len(listed) <= number.value:
-            yield Count(name, listed, amount, "all")
+            yield Readings(name, listed, (amount,) * len(listed))
             return
-        for days in days_of(Scope() if listed else scope, name, context):
+        for days in days_of(Scope() if listed else scope, name, context, excepting=not number.out_of):
             if part.has("no") and not part.has("only"):
                 return
             if run and days[-1] == context.days[-1] and len(days) == number.value:
@@ -66,15 +69,22 @@ def _count(part: Part, tally: Phrase, holder: Part, context: Context) -> Iterato
         if amount.bound in (">", "<"):
             either = replace(amount, bound=f"{amount.bound}=")
             yield from (Count(name, days, either, "count", number) for days in days_of(scope, name, context) if not run)
-        if not run and (part.has(*MOVES) or not (tally.has("share") or part.uses("on") or holder is not part)):
+        if not run and neighbour(part, tally, -1).text in ("for", "after"):
             yield from (Count(name, days, amount, "run", number) for days in days_of(scope, name, context))
 
     for subject in holder.subjects or part.subjects:
         names = context.channels(subject, amount)
         exact = amount.is_point and not amount.hedged and bool(names) and context.extent(names[0])[1] > 200
-        known = bool(names) and _is_denominator(number.out_of, names[0], days_of(scope, names[0], context), context)
+        known = bool(names) and _is_denominator(
+            number.out_of, names[0], days_of(scope, names[0], context, excepting=False), context
+        )
         sure = is_plain(holder, figure) and known and not (exact or amount.hedged or context.restricted)
-        sure = sure and not (part.uses("the") and not number.out_of and part.strange()) and part.stance is Stance.FACT
+        sure = (
+            sure
+            and (context.excepted is not None or bool(number.out_of))
+            and len(part.strange()) <= 2 - (part.uses("the") and not number.out_of) * 2
+            and part.stance is Stance.FACT
+        )
         span = min(part.span[0], holder.span[0]), max(part.span[1], holder.span[1])
         statement = say(holder, subject, context, meanings, alternatives, amount=amount, sure=sure, span=span)
         if statement.meanings:

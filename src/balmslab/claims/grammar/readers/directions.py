@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
-from balmslab.claims.amounts import Amount
 from balmslab.claims.grammar.context import Context
 from balmslab.claims.grammar.parts import Part, neighbour
 from balmslab.claims.grammar.phrase import COMPARISONS, MOVES, Phrase, Subject
@@ -17,7 +16,11 @@ _RECENT = 3
 
 
 def read(part: Part, context: Context) -> Iterator[Statement]:
-    if not part.has("size", "flat", *_WAYS) or not is_placed(part) or part.has("derived", "variability", "spread", "range"):
+    if (
+        not part.has("size", "flat", *_WAYS)
+        or not is_placed(part)
+        or part.has("derived", "variability", "spread", "range")
+    ):
         return
     cues = [each for each in part.phrases if each.has("flat", *_WAYS) and each not in part.taken]
     size = part.find("size")
@@ -29,6 +32,8 @@ def read(part: Part, context: Context) -> Iterator[Statement]:
             statement = _Direction(part, cues, size, subject, pair, context).statement()
             if statement.meanings:
                 part.taken.update(filter(None, [*cues, size, part.find("tally") if not part.figure else None]))
+                for side in filter(None, pair[:2]):
+                    side.part.taken.update(each for each in side.part.phrases if each.when)
                 yield statement
 
 
@@ -36,11 +41,19 @@ def _is_readable(part: Part, cues: list[Phrase], pair: Pair) -> bool:
     """Not if it only describes a noun ("longer sleep argues against it"), or compares with something unknown."""
     if before := pair.before:
         known = before.scope.times or before.amount
-        return bool(known) and is_placed(before.part) and is_placed(pair.after.part) and not before.part.has("norm", "general")
+        return (
+            bool(known)
+            and is_placed(before.part)
+            and is_placed(pair.after.part)
+            and not before.part.has("norm", "general")
+        )
     if pair.after.part.role == "to" and not pair.after.part.figure:  # "back to its first-week level"
         return False
     if part.has("size"):
         return True
+    if part.figure and not part.figure.amounts[0].is_point and not part.has("flat"):  # "fell below 6 hours"
+        part.taken.update(cues if part.figure in part.taken else ())
+        return False
     noun = neighbour(part, cues[0], 1)
     describes = noun.has("channel") and cues[0].has(*COMPARISONS, "flat")
     describes = describes or (noun in part.strange() and not part.phrases[0].has("channel") and not cues[0].has(*MOVES))
@@ -81,15 +94,43 @@ class _Direction:
         if before and before.amount and after.amount:
             return not part.has("no")
         strange = len(part.strange()) + (len(before.part.strange()) if before and before.part is not part else 0)
-        if strange > 1 + bool(part.named and part.has("time")) or (before and before.part.role and before.part.strange()):
+        if strange > 1 + bool(part.named and part.has("time")) or (
+            before and before.part.role and before.part.strange()
+        ):
+            return False
+        if not before and (self._has_loose_time() or not self._is_predicated()):
             return False
         if self.context.restricted and not (after.scope.fixed and after.scope.is_day):
             return False
-        if any(each.links.has("except") or each.links.uses("then") for each in self.context.parts) and not part.has("time"):
+        if any(each.links.has("except") or each.links.uses("then") for each in self.context.parts) and not part.has(
+            "time"
+        ):
             return False
         if part.has("flat") and (part.figure or part.brackets or part.has("usually")):  # its figures say what it means
             return False
-        return (after.scope.fixed or not after.scope.times) and not (part.borrowed and not part.has("time", "it", "size") and not before)
+        return (after.scope.fixed or not after.scope.times) and not (
+            part.borrowed and not part.has("time", "it", "size") and not before
+        )
+
+    def _is_predicated(self) -> bool:
+        """Whether the direction is said of the channel, unlike in "reduced sleep" or "sleep is an area for improvement"."""
+        part, channel = self.part, self.part.find("channel")
+        if self.size or channel is None or not self.cues:
+            return True
+        cue = self.cues[0]
+        if part.has("habit") and not part.has("time"):
+            return False
+        if cue.start > channel.start:
+            return not part.strange(channel.start, cue.start) or part.scope.is_day
+        return neighbour(part, cue, 1, ("gradual",)).text in ("in", "of") or (
+            part.has("time") and cue is not part.phrases[0]
+        )
+
+    def _has_loose_time(self) -> bool:
+        """Whether the sentence names a time that nothing else accounts for, which may be what is compared with."""
+        own = self.pair.after.scope.times[:1]
+        bare = (each for each in self.context.parts if each is self.part or not (each.figure or each.named))
+        return any(time not in own and time.kind != "whole" for each in bare for time in each.whens)
 
     def _way(self, name: str) -> int | None:
         way = direction(self.cues, _WAYS, self.subject, self.context.mentions.better(name))
@@ -112,6 +153,10 @@ class _Direction:
                 stepwise = part.has("stepwise") or part.uses("any")
                 yield from (Trend(name, days, way, stepwise, denied=True) for days in self._days(after, name)[:1])
             return
+        listed = part.figure.amounts if part.figure and part.figure.has("chain") else ()
+        if listed and way and not (before or self.size or part.has("brief")):  # "eased (4 → 3 → 2)"
+            yield Change(name, (), (), way, ends=(listed[0], listed[-1]))
+            return
         if before and before.amount and after.amount:
             yield self._change(name, (), (), way)
             if not self.size:
@@ -124,7 +169,9 @@ class _Direction:
     def _days(self, side: Side, name: str) -> list[Days]:
         return days_of(side.scope, name, self.context)
 
-    def _compared(self, name: str, after: Side, before: Side, way: int | None, *, every: bool = False) -> Iterator[Claim]:
+    def _compared(
+        self, name: str, after: Side, before: Side, way: int | None, *, every: bool = False
+    ) -> Iterator[Claim]:
         """Only the likeliest days of a vague time confirm a bare direction."""
         if not before.scope.times:
             return
@@ -146,15 +193,21 @@ class _Direction:
 
     def _likeliest(self, side: Side, name: str, every: bool) -> list[Days]:
         options = self._days(side, name)
-        return options if every or self.size or side.scope.times[0].kind == "exact" else options[:1]
+        return options if every or self.size else options[: 1 + side.scope.times[0].trailing]
 
     def _alone(self, name: str, after: Side, way: int | None, *, every: bool = False) -> Iterator[Claim]:
         """With nothing to compare with: a day against the one before, a span in itself or against the rest."""
         part, context, tally = self.part, self.context, self.part.find("tally")
-        if way and not self.size and (part.has("stepwise", "run") or (part.has("every") and part.says("each", "every"))):
+        if (
+            way
+            and not self.size
+            and (part.has("stepwise", "run") or (part.has("every") and part.says("each", "every")))
+        ):
             run = int(tally.amounts[0].value) if tally else None
             for days in self._days(after, name):
-                yield Trend(name, days, way, stepwise=True, run=run)
+                ongoing = run and part.uses("has", "have") and not part.has("time")
+                latest = context.recorded(name, days)[-(run or 0) - 1 :]
+                yield Trend(name, latest if ongoing else days, way, stepwise=True, run=run)
             return
         if tally:
             return
@@ -166,13 +219,20 @@ class _Direction:
                 previous = context.recorded(name, earlier)[-1:] if moves else context.other_than(days)
                 yield from [self._change(name, days, previous, way)] if previous and way != 0 else ()
                 continue
+            if self.size and part.has("gradual") and part.has("daily") and way:
+                slope = self.size.amounts[0]
+                yield Value(name, days, replace(slope, value=way * slope.value), "slope")
             if self.size and moves:
                 yield from (self._change(name, *ends, way) for ends in _ends(context.recorded(name, days)))
             elif moves and way is not None and not after.amount and not after.part.role:
                 yield Trend(name, days, way)
                 if len(days) <= _RECENT + 1 and len(recorded := context.recorded(name, days)) > 1:
                     yield self._change(name, recorded[-1:], recorded[:1], way)
-            if way != 0 and (against := earlier if moves and earlier else context.other_than(days)):
+            if (
+                way != 0
+                and not part.says("trend")
+                and (against := earlier if moves and earlier else context.other_than(days))
+            ):
                 yield self._change(name, days, against, way)
                 yield from [self._change(name, days, earlier[-len(days) :], way)] if earlier and self.size else ()
 
@@ -190,10 +250,21 @@ class _Direction:
         if after.scope.is_day:
             for days in self._days(after, name):
                 earlier = context.days[: days[0] - 1]
-                yield from (self._change(name, days, each, way) for each in (earlier, earlier[-_RECENT:]) if each)
-        elif self.size:
+                yield from (
+                    self._change(name, days, each, way) for each in (earlier, earlier[-1:], earlier[-_RECENT:]) if each
+                )
+        if self.size and part.has("time") and part.uses("up", "down"):  # "down 11 on the first week"
+            for days in self._days(after, name):
+                later = context.days[days[-1] :]
+                yield from (
+                    self._change(name, each, days, way) for each in (later[:1], later[-len(days) :], later) if each
+                )
+        if after.scope.is_day or (self.size and part.has("gradual") and part.has("daily")):
+            return
+        if self.size:
             yield from (self._change(name, *ends, way) for ends in _moves(recorded))
-            yield Value(name, context.days, self.size.amounts[0], "slope")
+            slope = self.size.amounts[0]
+            yield Value(name, context.days, replace(slope, value=(way or 1) * slope.value), "slope")
             yield Value(name, context.days, self.size.amounts[0], "width")
         elif way and not after.scope.times and not _is_continuous(part) and len(recorded) > _RECENT:
             for count in (1, _RECENT):  # "has dropped" may be said of the last days alone
@@ -210,7 +281,9 @@ def _ends(days: Days) -> list[tuple[Days, Days]]:
 
 
 def _moves(days: Days) -> list[tuple[Days, Days]]:
-    return [((day,), (earlier,)) for earlier, day in zip(days[-30:], days[-30:][1:], strict=False)] + [(days[-1:], days[:-1])] * (len(days) > 1)
+    return [((day,), (earlier,)) for earlier, day in zip(days[-30:], days[-30:][1:], strict=False)] + [
+        (days[-1:], days[:-1])
+    ] * (len(days) > 1)
 
 
 def _summary(side: Side) -> Summary:

@@ -7,6 +7,7 @@ from balmslab.claims.grammar.context import Context
 from balmslab.claims.grammar.parts import Part, Scope, neighbour
 from balmslab.claims.grammar.phrase import EXTREMES, MOVES, STATISTICS, Phrase, Subject
 from balmslab.claims.grammar.readers.saying import days_of, direction, is_placed, is_plain, say
+from balmslab.claims.lexicon import PARTICLES
 from balmslab.claims.typed import Claim, Days, Extreme, Jump, Statement, Value
 
 _AMONG = 4  # "one of the lowest" is among so many, or in the lowest quarter
@@ -22,7 +23,9 @@ def read(part: Part, context: Context) -> Iterator[Statement]:
         moved = neighbour(part, cue, 1, ("plain", "daily")).has(*MOVES, "change")
         statement = _jump(part, subject, context) if moved else _extreme(part, cue, subject, context)
         if statement and statement.meanings:
-            part.taken.update(each for each in part.phrases if each.has("rank", *EXTREMES) or (moved and each.has(*MOVES)))
+            part.taken.update(
+                each for each in part.phrases if each.has("rank", *EXTREMES) or (moved and each.has(*MOVES))
+            )
             yield statement
 
 
@@ -55,7 +58,11 @@ def _extreme(part: Part, cue: Phrase, subject: Subject, context: Context) -> Sta
     def alternatives(name: str) -> Iterator[Claim]:
         """A peak may be a local one, and with a borrowed day it may be another day's."""
         way = direction([cue], EXTREMES, subject, context.mentions.better(name)) or 0
-        local = neighbour(part, cue, -1).text == "a" or cue.text.endswith(("peaks", "highs", "lows")) or part.has("so_far")
+        local = (
+            neighbour(part, cue, -1, ("time", "weekly")).text == "a"
+            or cue.text.endswith(("peaks", "highs", "lows"))
+            or part.has("so_far")
+        )
         for days in days_of(scope, name, context):
             if amount and (local or not scope.times):
                 yield Value(name, days, amount) if local else Extreme(name, (), -way, context.days, amount)
@@ -72,7 +79,9 @@ def _extreme(part: Part, cue: Phrase, subject: Subject, context: Context) -> Sta
     strange = after.has("word") and not after.text.endswith(("ed", "ly")) and not (amount and figure)
     period = not amount and len(scope.times[0].days) > 3
     sure = not (strange or period or part.has("tally") or (context.restricted and not (figure and scope.fixed)))
-    sure = sure and (figure is None or is_plain(part, figure)) and not _is_narrowed(part, cue)
+    sure = (
+        sure and context.excepted == () and (figure is None or is_plain(part, figure)) and not _is_narrowed(part, cue)
+    )
     rests_on = (part.before.span[0],) if part.before and part.borrowed and not figure else ()
     found = say(part, subject, context, meanings, alternatives, amount=amount, sure=sure, rests_on=rests_on)
     if figure and amount and found.meanings and sure:
@@ -92,6 +101,8 @@ def _rank(part: Part, cue: Phrase, days: Days, context: Context) -> int:
     before = neighbour(part, cue, -1)
     if before.has("rank"):
         return int(before.amounts[0].value)
+    if before.text in PARTICLES["ranks"]:
+        return PARTICLES["ranks"][before.text]
     if any(each.has("among") and each.start < cue.start for each in part.phrases):
         return max(_AMONG, len(context.days) // _AMONG)
     return 1
@@ -101,7 +112,9 @@ def _is_narrowed(part: Part, cue: Phrase) -> bool:
     """True of "the longest of those" and "the highest in a while": the days compared are not known."""
     later = [each for each in part.phrases if each.start > cue.start]
     pairs = zip(later, [*later[1:], cue], [*later[2:], cue, cue], strict=False)
-    return any(one.text in ("of", "among", "in") and (two.has("it", "word") or three.has("word")) for one, two, three in pairs)
+    return any(
+        one.text in ("of", "among", "in") and (two.has("it", "word") or three.has("word")) for one, two, three in pairs
+    )
 
 
 def _jump(part: Part, subject: Subject, context: Context) -> Statement | None:

@@ -7,10 +7,10 @@ from functools import partial
 from balmslab.claims.amounts import Amount
 from balmslab.claims.grammar.context import Context
 from balmslab.claims.grammar.parts import Part, neighbour
-from balmslab.claims.grammar.phrase import EXTREMES, MOVES, STATISTICS, Phrase, Subject
+from balmslab.claims.grammar.phrase import COMPARISONS, EXTREMES, MOVES, STATISTICS, Phrase, Subject
 from balmslab.claims.grammar.readers import lists
 from balmslab.claims.grammar.readers.saying import days_of, is_placed, is_plain, say
-from balmslab.claims.grammar.subjects import is_level
+from balmslab.claims.grammar.subjects import is_level, is_width
 from balmslab.claims.typed import (
     Attainable,
     Claim,
@@ -25,6 +25,7 @@ from balmslab.claims.typed import (
     Statistic,
     Value,
 )
+from balmslab.evidence import CLOCK
 
 _QUANTIFIERS: dict[str, Quantifier] = {
     "rarely": "few",
@@ -55,6 +56,8 @@ def statistic_of(part: Part) -> Statistic | None:
         if part.has(name):
             return name
     before = part.before
+    if before and part.named and not part.scope.times and part.is_listed and not before.scope.times:
+        return statistic_of(before) if before.figure else None  # "on average, 4 h of light sleep and 1 h of REM"
     parallel = before and not part.named and not part.has("range", *EXTREMES) and not part.scope.is_day
     if before and parallel and (before.figure or part.host or part.role) and (found := statistic_of(before)):
         return found if part.has("time") or part.host else None
@@ -63,8 +66,18 @@ def statistic_of(part: Part) -> Statistic | None:
 
 def _statement(part: Part, figure: Phrase, amount: Amount, subject: Subject, context: Context) -> Statement:
     statistic, hour = statistic_of(part), part.find("hour")
-    if statistic is None and part.has("range") and amount.is_point and not (part.scope.is_day or figure.subjects):
+    if statistic is None and any(time.kind == "usual" for time in part.whens):
+        amount = replace(amount, hedged=True) if amount.is_point else amount  # "his usual 200"
+    if statistic is None and is_width(part):
         statistic = "width"
+    series = context.series(subject)
+    if (
+        statistic == "total"
+        and series
+        and not (context.is_total(amount, series.name) or context.mentions.is_rare(series.name, context.window))
+    ):
+        if neighbour(part, part.find("total") or figure, 1, ("plain",)).has("channel"):  # "total sleep time"
+            statistic = "mean" if part.has("mean") else None
 
     def meanings(name: str) -> Iterator[Claim]:
         if hour:
@@ -75,15 +88,25 @@ def _statement(part: Part, figure: Phrase, amount: Amount, subject: Subject, con
         for days in _meant(part, name, context):
             yield from _claims(part, amount, statistic, name, days, context)
 
-    negated = part.is_negated and amount.is_point and not part.has("reach")
+    negated = (
+        part.is_negated
+        and amount.is_point
+        and (part.scope.is_day or not (part.has("reach") or part.links.has("reach")))
+    )
+    if amount.unit == "h:mm" and series and series.unit != CLOCK and not statistic:
+        timed = neighbour(part, figure, -1).text in ("at", "until") and not part.has("high", "low", "good", "flat")
+        if timed or amount.value > 16 * 60:
+            return Statement(*part.span, ())
     partial_day = part.has("so_far") and part.scope.is_day
     adrift = part.is_negated and not part.scope.fixed and (context.restricted or bool(part.scope.times))
-    sure = is_plain(part, figure) and not (adrift or partial_day or _is_excepted(part, context))
+    sure = is_plain(part, figure) and not (
+        negated or adrift or partial_day or _is_paired(part) or (context.excepted is None and not part.scope.is_day)
+    )
     level = is_level(part) and statistic != "spread"
     alternatives = partial(_alternatives, part, amount, statistic, context)
     lagged = any(each.has("lagged") for each in part.phrases)
     found = say(part, subject, context, meanings, alternatives, amount=amount, level=level, sure=sure)
-    if negated:
+    if negated and (part.scope.is_day or statistic):
         return replace(found, meanings=())
     return replace(found, dimension="C4") if lagged else found
 
@@ -123,9 +146,10 @@ def _claims(
 ) -> Iterator[Claim]:
     quantifier = next((kind for cue, kind in _QUANTIFIERS.items() if part.has(cue)), None)
     quantifier = "none" if part.is_negated else quantifier
-    if quantifier == "none" and part.has("reach") and amount.is_point:
-        amount = replace(amount, bound=">=")
-    if len(days) == 1:
+    if amount.is_point and (quantifier == "none" or (quantifier and part.has("reach"))):
+        yield Count(name, days, replace(amount, bound=">="), quantifier)
+        yield from [Count(name, days, replace(amount, bound="<="), "none")] if quantifier == "none" else ()
+    elif len(days) == 1:
         yield Count(name, days, amount, "none") if quantifier == "none" else Value(name, days, amount)
     elif statistic:
         if statistic == "mean" and (counts := context.mentions.counter(name)):
@@ -148,20 +172,33 @@ def _point(
     """One figure for several days, with no word for which statistic it is."""
     kind = part.scope.times[0].kind if part.scope.times else "whole"
     if kind == "listed" or (quantifier and (context.is_rated(name) or not amount.hedged)):
-        yield Count(name, days, amount, quantifier or "all")
+        each = kind == "listed" and quantifier in (None, "all")
+        yield Readings(name, days, (amount,) * len(days)) if each else Count(name, days, amount, quantifier or "all")
         if context.is_rated(name) and amount.step == 1:
             yield from [Value(name, days, amount, "mode")] if quantifier == "most" else ()
             return
     if counts := context.mentions.counter(name):
         yield Length(name, days, amount, counts)
-    one_day = _happened(part) or kind == "vague" or (part.role in ("from", "to") and not part.has("time"))
+    elif _counts_events(part, name, context):
+        yield Value(name, days, amount, "total")
+        return
+    one_day = _happened(part) or kind == "vague" or (part.is_end and all(time.kind == "whole" for time in part.whens))
     if one_day and not context.is_total(amount, name):
         yield Value(name, days, amount)
-    if context.is_total(amount, name) or context.mentions.is_rare(name, context.window):
+    if context.is_total(amount, name):
         yield Value(name, days, amount, "total")
     yield Value(name, days, amount, "mean")
     if part.has("usually", "flat") or kind == "usual":
         yield Value(name, days, amount, "median")
+
+
+def _counts_events(part: Part, name: str, context: Context) -> bool:
+    """True of "3 naps", a total, since most days have none."""
+    return (
+        not part.has("daily", "mean")
+        and context.mentions.is_rare(name, context.window)
+        and not context.mentions.counter(name)
+    )
 
 
 def _happened(part: Part) -> bool:
@@ -180,11 +217,13 @@ def _alternatives(
     scope, days = part.scope, context.days
     named = days_of(scope, name, context)
     if statistic in ("spread", "width", "mode", "total", "median"):
-        stretches = [*named, *_stretches(context)] if not scope.fixed else named
+        stretches = named if scope.fixed else [*named, days, days[:-1], *_nearby(context)]
         yield from (Value(name, each, amount, statistic) for each in stretches if len(each) > 1)
         yield from [Attainable(name, days, amount)] if context.restricted and statistic != "spread" else ()
         return
-    if not amount.is_point:
+    if amount.is_point and not scope.is_day and _counts_events(part, name, context):
+        return
+    if not amount.is_point and not statistic:
         yield from _looser(part, amount, name, named, context)
         return
     pinned = part.role == "from" and not scope.times and len(_meant(part, name, context)[0]) == 1
@@ -192,7 +231,15 @@ def _alternatives(
         yield Attainable(name, days, amount, typical=not part.has("mean"))
     for each in (each for each in named if len(each) > 1 and not pinned):
         usual = bool(scope.times) and scope.times[0].kind == "usual"
-        yield from (Value(name, each, amount, kind) for kind in (("mean", "median") if usual else _other_statistics(part, statistic)))
+        kinds = ("mean", "median") if usual else _other_statistics(part, statistic)
+        yield from (Value(name, each, amount, kind) for kind in kinds if kind != "total" or context.mentions.adds(name))
+        if part.has("every") and not context.is_rated(name):  # "every day cleared 6,500"
+            yield from (
+                Count(name, each, replace(amount, bound=bound), "all") for bound in (">=", "<=") if part.strange()
+            )
+    if scope.fixed and not part.has("time") and not context.is_rated(name) and not part.host:
+        yield Value(name, context.recorded(name, days)[-1:] or days, amount)  # the time was only borrowed
+        yield from (Value(name, each, amount, "mean") for each in (days, *_nearby(context, shortest=1)))
     if pinned or (scope.fixed and not scope.is_whole):
         return
     if context.restricted and not scope.fixed:
@@ -201,8 +248,17 @@ def _alternatives(
         yield Value(name, days[:-1] or days, amount, "mean")
         yield from (Value(name, each, amount, "mean") for each in _nearby(context) if not scope.fixed)
     else:
-        yield Value(name, days, amount)
+        yield Value(name, (context.recorded(name, days)[-1:] if _is_habitual(part, context) else ()) or days, amount)
         yield from (Value(name, each, amount, "mean") for each in (*_nearby(context), *_stretches(context)))
+
+
+def _is_habitual(part: Part, context: Context) -> bool:
+    """True of "your REM sleep is 52 minutes" where no day is in hand. It is of the latest day or of all, and no other."""
+    present = part.uses("is", "are", "spend", "gets", "get") and part.uses(
+        "your", "you", "their", "her", "his", "user", "users"
+    )
+    dated = any(time.is_day for each in (*context.parts, *context.said.parts) for time in each.whens)
+    return present and not (dated or part.borrowed or _happened(part))
 
 
 def _other_statistics(part: Part, statistic: Statistic | None) -> tuple[Statistic, ...]:
@@ -220,18 +276,22 @@ def _looser(part: Part, amount: Amount, name: str, named: list[Days], context: C
             yield Count(name, context.days, amount, "some")
         else:
             yield Readings(name, context.days, amount.ends, complete=False)
-    if not part.scope.times:
+    if not part.scope.times and not part.has("range"):
         for days in _nearby(context):
-            yield Count(name, days, amount, "none" if part.is_negated else "all")
+            yield (
+                Count(name, days, amount, "none" if part.is_negated else "all")
+                if amount.bound
+                else Range(name, days, amount, tight=False)
+            )
     for days in named if not strict or (context.is_rated(name) and not part.has("range", "every", "no")) else ():
         yield Count(name, days, amount, "most" if len(days) < 7 or not amount.bound else "some")
         yield Value(name, days, amount, "mean")
 
 
-def _nearby(context: Context) -> list[Days]:
+def _nearby(context: Context, shortest: int = 2) -> list[Days]:
     """The spans that this sentence and the last one name."""
     times = [time for part in (*context.parts, *context.said.parts) for time in part.whens]
-    spans = [days for time in times for days in time.options[:2] if len(days) > 1]
+    spans = [days for time in times for days in time.options[:2] if len(days) >= shortest]
     return spans + ([context.said.days] if len(context.said.days) > 1 else [])
 
 
@@ -243,12 +303,24 @@ def _stretches(context: Context) -> list[Days]:
 def _is_norm(part: Part) -> bool:
     """True of "the usual 85% cut-off", which is no reading."""
     norm, figure = part.find("norm"), part.figure
-    if norm is None or figure is None or part.has("reach", "every"):
+    if norm is None or figure is None or part.has("reach", "every") or (part.scope.is_day and part.has("time")):
         return False
     return abs(part.phrases.index(norm) - part.phrases.index(figure)) <= 2 and not part.has("mean")
 
 
-def _is_excepted(part: Part, context: Context) -> bool:
-    """Whether the sentence takes some days out of what it says."""
-    excepting = any(each.links.has("except") or each.has("except") for each in context.parts)
-    return excepting and not part.scope.is_day
+def _is_paired(part: Part) -> bool:
+    """True of both figures of "a mean of 106 vs 197", which are of two periods that are not named."""
+    other = part.previous if part.role == "than" else part.following
+    if (
+        part.has("time")
+        or other is None
+        or "than" not in (part.role, other.role)
+        or other.has("time")
+        or not other.figure
+    ):
+        return False
+    return (
+        not (part.scope.fixed or other.scope.fixed)
+        and part.has(*STATISTICS) >= other.has(*STATISTICS)
+        and not part.links.has(*COMPARISONS)
+    )

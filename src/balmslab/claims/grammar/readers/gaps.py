@@ -1,17 +1,18 @@
 """Claims that days are missing, or that they are recorded."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from balmslab.claims.amounts import Amount
 from balmslab.claims.grammar.context import Context
 from balmslab.claims.grammar.parts import Part, Scope, Stance
 from balmslab.claims.grammar.phrase import COMPARISONS, EXTREMES, MOVES, Phrase, Subject
 from balmslab.claims.grammar.readers.saying import days_of, is_placed
-from balmslab.claims.typed import Claim, Count, Gap, Statement
+from balmslab.claims.typed import Count, Gap, Statement
 
 
 def read(part: Part, context: Context) -> Iterator[Statement]:
-    """With no channel named, a gap in any channel bears the claim out, and completeness takes all of them."""
+    """With no channel named, it is about all the channels, those of one device, or those last named."""
     if not part.has("missing", "complete", "record", "tally") or not is_placed(part):
         return
     tally = part.find("tally")
@@ -26,7 +27,7 @@ def read(part: Part, context: Context) -> Iterator[Statement]:
     if missing and not (scope.times or tally or part.named or part.has("complete")):
         return  # "the missing data" says nothing of which
 
-    def claims(names: tuple[str, ...]) -> tuple[Claim, ...]:
+    def claims(names: tuple[str, ...]) -> tuple[Gap, ...]:
         return tuple(claim for name in names for claim in _meanings(part, scope, name, context, missing=missing))
 
     sure = part.stance is Stance.FACT and len(part.strange()) <= 1 and not part.has("usually")
@@ -36,15 +37,23 @@ def read(part: Part, context: Context) -> Iterator[Statement]:
         names = tuple(name for subject in subjects for name in subject.names if name in context.present)
         every = part.has("everything") or not (missing or tally)
         carried = tuple(series.name for subject in context.said.subjects if (series := context.series(subject)))
-        anywhere = ("",) if every else context.present
-        yield Statement(*part.span, claims(names or anywhere), claims(anywhere if names else carried), sure)
+        worn = part.says("wearable", "watch", "tracker", "fitbit", "worn")
+        sources = ("wearable",) if worn else ("",) if every else ("", "wearable", "phone")
+        whole = tuple(replace(claim, source=source) for source in sources for claim in claims(("",)))
+        others = (*whole, *claims(carried if every or worn else context.present))
+        yield Statement(*part.span, claims(names) or whole + claims(() if every or worn else carried), others, sure)
         return
     for subject in subjects:
         names = _names(subject, context)
         # "Calls were absent" may mean that there were none.
         zeros = [Count(name, days, Amount(0), "some") for name in names for days in days_of(scope, name, context)]
         known = bool(names) and names[0] in context.present
-        yield Statement(*part.span, claims(names), zeros if missing else (), sure and known)
+        yield Statement(
+            *part.span,
+            claims(names),
+            zeros if missing and not part.says("data", "missing", "reading") else (),
+            sure and known,
+        )
 
 
 def _names(subject: Subject, context: Context) -> tuple[str, ...]:
@@ -57,7 +66,9 @@ def _is_about_gaps(part: Part, context: Context) -> bool:
     if part.has("number", *MOVES, *COMPARISONS):
         return False
     if part.has("missing", "complete"):
-        return True
+        return not part.uses("gap") or part.has("time", "tally", "record", "no")
+    if part.following and not (part.following.links.phrases or part.has("time")):  # "the logs show no | naps"
+        return False
     if any(context.mentions.is_rare(name, context.window) for each in part.named for name in each.names):
         return False  # "no naps were recorded" counts naps
     described = part.has("high", "low", "flat", "change", "notable", *EXTREMES)
@@ -68,8 +79,8 @@ def _counts_records(part: Part, tally: Phrase) -> bool:
     """True of "the 11 available reports" and "recorded on 12 of 14 days"."""
     if tally.amounts[0].out_of:
         return part.has("record") and not part.has("number")
-    counted = part.figure is None or part.has("mean", "median", "range")
-    followed = part.following is not None and part.following.links.uses("with", "when", "where")
+    counted = part.figure is None or part.has("mean", "median", "range") or len(part.figure.amounts) > 1
+    followed = not part.figure and part.following is not None and part.following.links.uses("with", "when", "where")
     return counted and not followed and not part.has("run", *MOVES) and (tally.has("record") or bool(tally.subjects))
 
 
@@ -84,7 +95,8 @@ def _recorded(part: Part, tally: Phrase, context: Context) -> Iterator[Statement
     )
     part.taken.add(tally)
     total = tally.has("record", "share") or part.uses("the", "only", "all") or part.has("only")
-    sure = part.stance is Stance.FACT and bool(part.named) and total and not (part.strange() or context.restricted)
+    sure = part.stance is Stance.FACT and total and not (part.strange(tally.start) or context.restricted)
+    sure = sure and (bool(part.named) or (part.uses("n") and len(part.subjects) == 1))
     yield Statement(tally.start, tally.end, claims, sure=sure and not part.scope.is_day)
 
 
@@ -95,7 +107,7 @@ def _says_missing(part: Part) -> bool:
     return not any(each.has("no") and (each.start < cue.start or each.text == "none") for each in part.phrases)
 
 
-def _meanings(part: Part, scope: Scope, name: str, context: Context, *, missing: bool) -> Iterator[Claim]:
+def _meanings(part: Part, scope: Scope, name: str, context: Context, *, missing: bool) -> Iterator[Gap]:
     tally = part.find("tally")
     definite = bool(scope.times) and scope.times[0].is_definite
     for days in days_of(scope, name, context):
@@ -106,7 +118,7 @@ def _meanings(part: Part, scope: Scope, name: str, context: Context, *, missing:
             yield Gap(name, days, "count", tally.amounts[0], recorded=True)
         elif missing:
             all_of_them = definite and (len(days) < 7 or part.has("every", "no") or bool(scope.times[0].ends))
-            whole = name not in context.present
+            whole = bool(name) and name not in context.present
             yield Gap(name, days, "all" if whole or (all_of_them and not part.has("sometimes")) else "some")
         else:
             yield Gap(name, days, "none")

@@ -25,7 +25,9 @@ def read(parts: list[Part], context: Context) -> Iterator[Statement]:
     if start or not any(part.has(*_RELATED) or part.links.has(*_RELATED) for part in parts):
         return
     cue = next(index for index, part in enumerate(parts) if part.has(*_RELATED) or part.links.has(*_RELATED))
-    ends = (index for index in range(cue + 1, len(parts)) if parts[index].links.uses(":", "and", *particles("contrasts")))
+    ends = (
+        index for index in range(cue + 1, len(parts)) if parts[index].links.uses(":", "and", *particles("contrasts"))
+    )
     stretch = _stretch(parts[: next(ends, len(parts))])
     if statement := _link(stretch, None, None, context)[0]:
         yield statement
@@ -41,7 +43,9 @@ def _stretch(parts: list[Part]) -> list[Part]:
     return parts
 
 
-def _link(parts: list[Part], stated: Phrase | None, first: Subject | None, context: Context) -> tuple[Statement | None, Subject | None]:
+def _link(
+    parts: list[Part], stated: Phrase | None, first: Subject | None, context: Context
+) -> tuple[Statement | None, Subject | None]:
     """The statement, and the channel that a further r in the sentence would share."""
     words = Phrases([each for part in parts for each in (*part.links.phrases, *part.phrases)])
     named: list[Subject] = []
@@ -73,7 +77,9 @@ def _link(parts: list[Part], stated: Phrase | None, first: Subject | None, conte
         )
 
     for part in parts:
-        part.taken.update(each for each in part.phrases if each.has("r", "tally", "time", "high", "low", *MOVES, *COMPARISONS))
+        part.taken.update(
+            each for each in part.phrases if each.has("r", "tally", "time", "high", "low", *MOVES, *COMPARISONS)
+        )
     known = all(map(context.series, named))
     factual = bool(stated) or (all(part.stance is Stance.FACT for part in parts) and not words.has("general", "habit"))
     span = min(part.span[0] for part in parts), max(part.span[1] for part in parts)
@@ -90,8 +96,15 @@ def _way(parts: list[Part], words: Phrases, named: list[Subject]) -> int | None:
         return 0 if words.has("together", "unrelated") else None
     if words.has("opposite"):
         return -1
-    ways = [way for part in parts for each in part.phrases if (way := each.has(*_UP) - each.has(*_DOWN)) and not each.has("r")]
+    ways = [
+        way
+        for part in parts
+        for each in part.phrases
+        if (way := each.has(*_UP) - each.has(*_DOWN)) and not each.has("r")
+    ]
     if len(ways) == 2:
         return ways[0] * ways[1] * named[0].sign * named[1].sign
-    positive = words.says("positive", "in tandem", "in step", "in lockstep", "in parallel") or words.says("together", "track")
-    return 1 if positive and words.has("together") and len(ways) < 2 else None
+    positive = words.says("positive", "in tandem", "in step", "in lockstep", "in parallel") or words.says(
+        "together", "track"
+    )
+    return 1 if positive and words.has("together", "r") and len(ways) < 2 else None

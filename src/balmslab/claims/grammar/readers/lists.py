@@ -8,7 +8,7 @@ from balmslab.claims.grammar.context import Context
 from balmslab.claims.grammar.parts import Part
 from balmslab.claims.grammar.phrase import STATISTICS, Phrase
 from balmslab.claims.grammar.readers.saying import days_of, is_plain, say
-from balmslab.claims.typed import Claim, Days, Readings, Statement, Value
+from balmslab.claims.typed import Claim, Days, Readings, Statement, Statistic, Value
 
 
 def read(part: Part, figure: Phrase, context: Context) -> Iterator[Statement]:
@@ -29,7 +29,11 @@ def read(part: Part, figure: Phrase, context: Context) -> Iterator[Statement]:
         ]
     else:
         meanings, alternatives = (partial(make, part, amounts, context) for make in (_recited, _elsewhere))
-        sure = sure and not part.has("weekly", *STATISTICS)
+        sure = (
+            sure
+            and (part.role == "than" or not part.has("weekly", *STATISTICS))
+            and not (part.uses("respectively") and not part.scope.fixed)
+        )
         found = [
             say(part, subject, context, meanings, alternatives, amount=amounts[0], sure=sure)
             for subject in part.subjects[:1]
@@ -54,7 +58,8 @@ def _level(amount: Amount, days: Days, context: Context, name: str) -> Iterator[
     if len(days) == 1:
         yield Value(name, days, amount)
     else:
-        yield Value(name, days, amount, "total" if context.is_total(amount, name) else "mean")
+        kinds: tuple[Statistic, ...] = ("total", "mean") if context.is_total(amount, name) else ("mean", "total")
+        yield from (Value(name, days, amount, kind) for kind in kinds)
 
 
 def _recited(part: Part, amounts: tuple[Amount, ...], context: Context, name: str) -> Iterator[Claim]:

@@ -31,7 +31,12 @@ def wording(part: Part, context: Context) -> Iterator[Statement]:
     figure, after = part.figure, part.following
     if figure is None or len(figure.amounts) > 1 or not figure.amounts[0].is_point:
         return
-    glossed = after and not part.has("predict", *LEVELS) and after.phrases[0].has("comment") and not after.has("number", "time")
+    glossed = (
+        after
+        and not part.has("predict", *LEVELS)
+        and after.phrases[0].has("comment")
+        and not after.has("number", "time")
+    )
     for words in (part, after) if after and glossed else (part,):
         if words.has("no", "tally", "more", "less", "scale", "modal", "slightly", *MOVES) or words.role:
             continue
@@ -45,7 +50,9 @@ def wording(part: Part, context: Context) -> Iterator[Statement]:
 
 def _adjective(part: Part, context: Context) -> Iterator[Statement]:
     """On a self-report's scale "high" is one end. Elsewhere it is high for this person."""
-    if part.has("no", "more", "less", "slightly", "variability", *MOVES) or any(each.has(*LEVELS) for each in part.taken):
+    if part.has("no", "more", "less", "slightly", "variability", *MOVES) or any(
+        each.has(*LEVELS) for each in part.taken
+    ):
         return
     for subject in part.named:
 

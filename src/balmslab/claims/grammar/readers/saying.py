@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 from balmslab.claims.amounts import Amount
 from balmslab.claims.grammar.context import Context
 from balmslab.claims.grammar.parts import Part, Scope, Stance, neighbour
-from balmslab.claims.grammar.phrase import STATISTICS, Phrase, Subject
+from balmslab.claims.grammar.phrase import EXTREMES, STATISTICS, Phrase, Subject
 from balmslab.claims.typed import Claim, Days, Dimension, Statement
 from balmslab.data.channels import CHANNELS
 
@@ -24,10 +24,16 @@ def direction(cues: Iterable[Phrase], kinds: Iterable[str], subject: Subject, be
     return found.pop() or None if len(found) == 1 else None
 
 
-def days_of(scope: Scope, name: str, context: Context) -> list[Days]:
-    """The sets of days that a scope means for a channel; the whole window if it names no time."""
+def days_of(scope: Scope, name: str, context: Context, *, excepting: bool = True) -> list[Days]:
+    """The sets of days that a scope means for a channel; the whole window if it names no time.
+
+    The days that the sentence excepts are left out, though a count such as "four of the five" takes them in.
+    """
     times = scope.times or (context.whole,)
-    return list(dict.fromkeys(days for time in times for days in context.days_of(time, name)))
+    found = dict.fromkeys(days for time in times for days in context.days_of(time, name))
+    if context.excepted and excepting:
+        return [tuple(day for day in days if day not in context.excepted) or days for days in found]
+    return list(found)
 
 
 def is_placed(part: Part) -> bool:
@@ -44,9 +50,13 @@ def is_plain(part: Part, figure: Phrase) -> bool:
         return False
     if part.has("variability") and not part.has("spread", "range"):
         return False
+    if not part.scope.times and len(strange) > 1 + part.has(*STATISTICS, *EXTREMES) + bool(figure.subjects):
+        return False
+    if any(each.has("foreign") and each.start < figure.start for each in part.phrases):
+        return False
     noun = neighbour(part, before, -1) if before.text == "of" else before
     described = before.text == "of" and noun in strange and not part.scope.is_day
-    return not (described or part.has("derived") or before.text == "within")
+    return not (described or (part.has("derived") and not part.has("spread")) or before.text == "within")
 
 
 def say(
@@ -79,15 +89,18 @@ def say(
     def others() -> Iterator[Claim]:
         yield from (claim for name in names for claim in alternatives(name))
         rivals = [name for name in subject.names if name in context.present and name not in meant]
-        if amount and level and part.borrowed and not part.host:
-            rivals += [name for name in context.present if name not in names and not context.is_rated(name)]
+        if amount and level and part.borrowed and not part.host and not subject.report:
+            named = {name for each in context.parts for other in each.named for name in other.names}
+            pool = named if named.intersection(names) else context.present
+            rivals += [name for name in sorted(pool) if name not in names and not context.is_rated(name)]
         if amount:
             rivals = context.channels(Subject(tuple(rivals), loose=True), amount, level=level)
         elif not (subject.loose or part.has(*_VALUED)):
             rivals = []
         yield from (claim for name in rivals for claim in meanings(name))
 
-    dated = amount is not None and part.scope.is_day and part.scope.fixed and part.borrowed and bool(amount.unit)
+    dated = amount is not None and part.scope.is_day and part.scope.fixed and part.borrowed
+    dated = dated and amount is not None and bool(amount.unit or amount.value >= 100)
     sure = sure and part.stance is Stance.FACT and (dated or not part.doubtful)
     claims = tuple(claim for name in meant for claim in meanings(name))
     return Statement(start, end, claims, others(), sure, dimension=dimension, rests_on=rests_on)
@@ -95,16 +108,18 @@ def say(
 
 def _is_outright(part: Part, subject: Subject, amount: Amount) -> bool:
     """True of "Steps were 7 on day 1", where even a wild figure can only be a reading."""
-    plain = not (amount.unit or part.borrowed or subject.loose or part.has("word") or part.role)
-    return plain and part.scope.is_day and part.has("time") and part.uses("was", "were")
+    if subject.loose or not (part.scope.is_day and part.has("time") and part.figure) or part.strange():
+        return False
+    stated = part.uses("was", "were") and not part.borrowed and not amount.unit
+    return stated or bool(part.figure.subjects) or (part.role == "to" and not amount.unit)
 
 
 def _is_cited(part: Part, subject: Subject, context: Context) -> bool:
     """Whether a channel that the window lacks is given as evidence, and is no other name for one that it has."""
     if part.stance is not Stance.FACT or part.doubtful or context.mentions.has_kin(subject):
         return False
-    if part.borrowed:
+    if part.borrowed and not (part.role and part.head.named):
         return False
     if subject.report:
         return part.has("time", *STATISTICS) and part.figure is not None
-    return subject.names[0] in CHANNELS or part.has("time") or (part.figure is not None and not part.has("norm"))
+    return subject.names[0] in CHANNELS or part.has("time") or (part.has("number") and not part.has("norm"))

@@ -39,7 +39,8 @@ def pair_of(part: Part, subject: Subject, context: Context) -> Pair:
     if "to" in roles and part.has("flat"):  # "similar to Monday"
         return _pair(own, _side(roles["to"], context))
     if "to" in roles:
-        return _pair(_side(roles["to"], context), own if part.figure else None)
+        sequel = part.links.uses("then", "before") and own.part is not part  # "fell to 16, then rose to 36"
+        return _pair(_side(roles["to"], context), own if part.figure or sequel else None)
     if other := roles.get("than") or roles.get("from"):
         return _pair(own, _side(other, context))
     time = part.scope.times[0] if part.scope.times else None
@@ -112,7 +113,7 @@ def _restated(part: Part, subject: Subject, context: Context) -> Pair | None:
     if not part.has("size") or part.figure or any(time.kind != "whole" for time in part.whens):
         return None
     before = context.parts[: context.parts.index(part)]
-    stated = [each for each in (*context.said.parts, *before) if each.figure]
+    stated = [each for each in (*(context.said.parts if part.has("it", "change") else ()), *before) if each.figure]
     stated = [each for each in stated if any(map(subject.meets, each.subjects)) and not each.has(*EXTREMES, "spread")]
     if len(stated) < 2:
         return None
@@ -128,7 +129,9 @@ def _is_bare(part: Part, subject: Subject) -> bool:
 
 
 def _in_order(first: Part, second: Part, context: Context) -> Pair | None:
-    if not all(each.scope.times and each.scope.times[0].options and not each.scope.is_whole for each in (first, second)):
+    if not all(
+        each.scope.times and each.scope.times[0].options and not each.scope.is_whole for each in (first, second)
+    ):
         return None
     before, after = sorted((first, second), key=lambda each: each.scope.times[0].days[-1])
     return _pair(_side(after, context), _side(before, context))

@@ -13,7 +13,9 @@ def _number(phrases: list[Phrase], index: int, context: Context) -> None:
     phrase, before, after = phrases[index], near(phrases, index, -1), near(phrases, index, 1)
     amount = phrase.amounts[0]
     is_length = amount.value == len(context.days) and near(phrases, index - 1, -1).text in particles("lasting")
-    if phrase.has("signed") and _is_negative(phrases, index, context):
+    if near(phrases, index, -1, ("pause",)).text in ("age", "aged", "ages") or amount.unit == "years":
+        phrase.become("foreign")
+    elif phrase.has("signed") and _is_negative(phrases, index, context):
         phrase.become("number", amount=replace(amount, value=-amount.value if phrase.has("down") else amount.value))
     elif phrase.text in particles("multiples") and near(phrases, index, 1, ("plain",)).has("word"):
         phrase.become("word")
@@ -23,8 +25,17 @@ def _number(phrases: list[Phrase], index: int, context: Context) -> None:
             phrase.become("tally", amount=replace(amount, unit=""))
     elif amount.unit or phrase.subjects or len(phrase.amounts) > 1:
         return
+    elif before.text == "=" and near(phrases, index - 1, -1).text == "n":
+        phrase.become("tally", amount=amount)
+        phrase.tags |= {"record"}
+        for each in phrases[index - 2 : index]:
+            each.become("plain")
+    elif _is_rating(phrases, index, context) and context.report:
+        phrase.subjects = (context.report,)
     elif _counts_days(phrases, index, context):
         phrase.become("tally", amount=amount)
+    elif phrase.text.isalpha() and after.has("time") and after.text.endswith("s") and " " not in after.text:
+        phrase.become("foreign")  # "three Mondays"
     elif phrase.text.isalpha() and after.has("word") and not before.has("channel", "to"):
         phrase.become("word")
     elif before.text in particles("definite") and after.has(*EXTREMES) and amount.value < 8:
@@ -33,13 +44,29 @@ def _number(phrases: list[Phrase], index: int, context: Context) -> None:
         phrase.become("time", when=context.whole)
 
 
+def _is_rating(phrases: list[Phrase], index: int, context: Context) -> bool:
+    """True of "a 4", "the only 2" and "4s", where the window has a self-report with that point on its scale."""
+    phrase, after = phrases[index], near(phrases, index, 1)
+    series = context.series(context.report) if context.report else None
+    noun = phrase.text.endswith(" s") or near(phrases, index, -1).text in particles("before_a_rating")
+    noun = noun or (near(phrases, index, -1).text, near(phrases, index - 1, -1).text) == ("only", "the")
+    if not (noun and series and series.scale and phrase.text[0].isdigit()) or after.has(
+        "channel", *MOVES, *COMPARISONS
+    ):
+        return False
+    return phrase.amounts[0].step == 1 and series.scale.min <= phrase.amounts[0].value <= min(series.scale.max, 10)
+
+
 def _counts_days(phrases: list[Phrase], index: int, context: Context) -> bool:
     """True of the first figure in "of those nights, six were under 7 hours"."""
     amount, verb = phrases[index].amounts[0], near(phrases, index, 1)
     is_subject = near(phrases, index, -1, ("only",)).has("pause", "fresh") and verb.has("plain", *MOVES, "past")
-    threshold = near(phrases, index + 1, 1, ("plain",)).amounts
-    counts = amount.step == 1 and amount.value <= len(context.days)
-    return is_subject and counts and bool(threshold) and not threshold[0].is_point
+    counts = amount.step == 1 and amount.value <= len(context.days) and amount.is_point
+    if counts and verb.has("number") and verb.text.endswith(" s"):  # "four 3s"
+        return True
+    value = near(phrases, index + 1, 1, ("plain", "reported", "channel")).amounts
+    is_subject = is_subject or (index == 0 and verb.text == "were")
+    return is_subject and counts and bool(value) and (not value[0].is_point or verb.text == "were")
 
 
 def _is_negative(phrases: list[Phrase], index: int, context: Context) -> bool:
@@ -86,7 +113,7 @@ def _is_size(phrases: list[Phrase], index: int) -> bool:
     after = near(phrases, index, 1, ("daily",))
     if after.has(*COMPARISONS):
         return True
-    if after.has(*MOVES, "change") and not _is_verb(phrases, index + 1):
+    if after.has(*MOVES, "change") and not after.text.startswith("spike") and not _is_verb(phrases, index + 1):
         starts_a_move = near(phrases, index + 1, 1).has("to", "from")  # "72 down to 44"
         if not starts_a_move or amount.unit == "%" or near(phrases, index, -1).text in ("a", "an"):
             return True
@@ -112,7 +139,11 @@ def _follows_a_change(phrases: list[Phrase], index: int) -> bool:
     while near(phrases, position, -1).text in particles("before_a_size"):
         position -= 1
     cue = near(phrases, position, -1)
-    if cue.has("range") and phrase.amounts[0].upper is not None:
+    if phrase.amounts[0].unit in ("clock", "h:mm") and not cue.has("change"):
+        return False
+    if cue.text == ":":
+        return near(phrases, position - 1, -1).text in ("difference", "change", "delta", "gap")
+    if (cue.has("range") or phrase.text.startswith("between")) and phrase.amounts[0].upper is not None:
         return False
     if cue.has("by"):
         return not near(phrases, position - 1, -1).has("range")  # "varied by 3" is a width

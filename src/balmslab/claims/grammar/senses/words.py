@@ -3,6 +3,7 @@
 from dataclasses import replace
 from itertools import takewhile
 
+from balmslab import evidence
 from balmslab.claims.grammar.calendar import when
 from balmslab.claims.grammar.context import Context
 from balmslab.claims.grammar.phrase import COMPARISONS, EXTREMES, MOVES, Phrase, Phrases, Subject, When, near
@@ -12,6 +13,7 @@ from balmslab.evidence import CLOCK
 
 _NIGHTS, _LENGTHS = (frozenset(CHANNEL_WORDS["nights"][key].split()) for key in ("nouns", "length"))
 _AFTER_AN_ADVERB = ("word", "every", "flat", "good", "bad", "general", *MOVES)
+_TIMING = {"later": "more", "earlier": "less", "latest": "max", "earliest": "min", "late": "plain", "early": "plain"}
 _OF_A_NIGHT = tuple(CHANNEL_WORDS["nights"]["channels"].split())
 
 
@@ -35,11 +37,15 @@ def _night(phrases: list[Phrase], index: int, context: Context) -> None:
     """A short night is one of little sleep, and a bad one is so by any measure of sleep."""
     by_length = phrases[index].text in _LENGTHS
     by_quality = phrases[index].has("best", "worst") and not any(phrase.subjects for phrase in phrases)
-    noun = next((phrase for phrase in phrases[max(index - 3, 0) : index + 2] if phrase.text in _NIGHTS), None)
+    noun = next((phrase for phrase in phrases[max(index - 3, 0) : index + 2] if _is_night(phrase)), None)
     if noun and (by_length or by_quality):
         noun.become("channel")
         subject = Subject(_OF_A_NIGHT[:1]) if by_length else Subject(_OF_A_NIGHT, loose=True)
         noun.subjects = (context.mentions.localise(subject),)
+
+
+def _is_night(phrase: Phrase) -> bool:
+    return phrase.text.rpartition(" ")[2] in _NIGHTS and not phrase.has("time", "tally")
 
 
 def _landmark(phrases: list[Phrase], index: int, context: Context) -> None:
@@ -105,7 +111,12 @@ def _reports(phrases: list[Phrase], index: int, context: Context) -> None:
     reported = rated or any(subject.report for subject in after.subjects)
     if phrase.when and phrase.when.relative == "until_then" and reported:
         phrase.when = context.whole
-    if phrase.when and phrase.when.trailing and phrase.when.is_definite and phrase.text.split()[-1] in ("reports", "ratings"):
+    if (
+        phrase.when
+        and phrase.when.trailing
+        and phrase.when.is_definite
+        and phrase.text.split()[-1] in ("reports", "ratings")
+    ):
         phrase.when = replace(phrase.when, readings=len(phrase.when.days))
 
 
@@ -114,7 +125,9 @@ def _event(phrases: list[Phrase], index: int, context: Context) -> None:
     phrase, time = phrases[index], phrases[index].when
     if not (time and time.relative and phrase.text.endswith(("after", "before"))):
         return
-    words = list(takewhile(lambda each: each.has("channel", "plain", "it", "max", "min"), phrases[index + 1 : index + 5]))
+    words = list(
+        takewhile(lambda each: each.has("channel", "plain", "it", "max", "min"), phrases[index + 1 : index + 5])
+    )
     event = Phrases(words)
     if not words or not (words[0].has("channel") or words[0].text in particles("before_an_event")):
         return
@@ -135,11 +148,60 @@ def _event(phrases: list[Phrase], index: int, context: Context) -> None:
 def _timing(phrases: list[Phrase], index: int, context: Context) -> None:
     """Of a time of day, "later" and "earlier" compare."""
     phrase = phrases[index]
-    if phrase.text in ("later", "earlier", "late", "early"):
-        subjects = [subject for each in (*phrases[:index][::-1], *phrases[index:]) for subject in each.subjects]
+    if phrase.text in _TIMING:
+        around = (near(phrases, index, 1), *phrases[:index][::-1], *phrases[index:])
+        subjects = [subject for each in around for subject in each.subjects]
         series = context.series(subjects[0]) if subjects else None
         if (series and series.unit == CLOCK) or near(phrases, index, 1).text == "than":
-            phrase.become({"later": "more", "earlier": "less"}.get(phrase.text, "plain"))
+            phrase.become(_TIMING[phrase.text])
+
+
+def _top(phrases: list[Phrase], index: int, context: Context) -> None:
+    """Tells "the top sleep score" from "steps top 9,000"."""
+    if phrases[index].text == "top" and near(phrases, index, 1).has("channel"):
+        phrases[index].become("max")
+
+
+def _not_until(phrases: list[Phrase], index: int, context: Context) -> None:
+    """Who did not go to bed until 01:08 went at 01:08."""
+    figure = near(phrases, index, 1)
+    if phrases[index].text == "until" and figure.has("number") and figure.amounts[0].unit in (CLOCK, "h:mm"):
+        if not any(each.has("number") for each in phrases[max(index - 4, 0) : index]):
+            for each in phrases[max(index - 4, 0) : index + 1]:
+                each.tags = frozenset(["plain"]) if each.has("no", "fresh") else each.tags
+
+
+def _condition(phrases: list[Phrase], index: int, context: Context) -> None:
+    """Reads "on the nights under six hours" and "on days rated 4" as those days. "After" them is the day after."""
+    figure, start = phrases[index], index
+    while start > max(index - 6, 0) and not _names_days(phrases[start]):
+        start -= 1
+        if not (
+            _names_days(phrases[start])
+            or phrases[start].has("plain", "channel", "it", "reported")
+            or phrases[start].text in ("with", "when", "where")
+        ):
+            return
+    position = start - 1 - (near(phrases, start, -1).text == "the")
+    if not _names_days(phrases[start]) or position < 0 or phrases[position].text not in particles("before_days"):
+        return
+    words = phrases[start : index + 1]
+    named = [subject for each in words for subject in each.subjects]
+    subject = named[-1] if named else context.mentions.sleep if words[0].text.startswith("night") else None
+    series = context.series(subject) if subject else None
+    amount = figure.amounts[0].in_unit_of(series) if series else None
+    if not (series and amount) or (amount.is_point and not series.scale) or figure.amounts[1:]:
+        return
+    days = evidence.days_where(series, amount.holds)
+    later = [day + 1 for day in days if day < len(series)]
+    for each in (phrases[position], *words):
+        each.subjects = ()
+        each.become("plain")
+    figure.become("time", when=when(days) if phrases[position].text == "on" else when(days, later))
+
+
+def _names_days(phrase: Phrase) -> bool:
+    return phrase.text.partition(" ")[0] in ("days", "nights") and not phrase.when
 
 
 def _time(phrases: list[Phrase], index: int, context: Context) -> None:
@@ -147,6 +209,18 @@ def _time(phrases: list[Phrase], index: int, context: Context) -> None:
     phrase, time = phrases[index], phrases[index].when
     if time and time.kind == "listed" and len(time.days) == 2 and near(phrases, index, -1).text == "between":
         phrase.when = between(when(time.days[:1]), when(time.days[1:]))
+    elif phrase.text in ("typical", "usual") and near(phrases, index, 1).text in (
+        "for",
+        "of",
+        "when",
+        "compared",
+        "",
+        ",",
+    ):
+        if not near(phrases, index, -1).has("than", "to"):  # "which is typical for her age"
+            phrase.become("plain")
+    elif phrase.text == "record" and near(phrases, index, -1).has("channel", "no"):
+        phrase.become("record")
     elif phrase.text in particles("adjectival") and near(phrases, index, 1).has("word"):
         phrase.become("word")
 
@@ -160,8 +234,12 @@ def _again(phrases: list[Phrase], index: int, context: Context) -> None:
 def _unrecorded(phrases: list[Phrase], index: int, context: Context) -> None:
     """There being "no HRV on Friday" means no record of it, since a level cannot be nil as a number of calls can."""
     noun = near(phrases, index, 1)
-    if phrases[index].text == "no" and noun.has("channel") and Phrases(phrases).has("time"):
-        measured = noun.text.endswith("count") or not any(map(context.mentions.adds, noun.subjects[0].names))
+    reports = next((each for each in phrases[index + 1 : index + 3] if each.subjects and each.subjects[0].report), None)
+    if phrases[index].text == "no" and reports and reports.text.endswith(("report", "reports", "rating", "ratings")):
+        reports.tags |= {"record"}
+    elif phrases[index].text == "no" and noun.has("channel") and Phrases(phrases).has("time"):
+        series = context.series(noun.subjects[0])
+        measured = series is not None and (context.extent(series.name)[0] > 1 or not context.mentions.adds(series.name))
         if measured and not noun.subjects[0].report and near(phrases, index + 1, 1).text in ("", "for", "on", "at"):
             noun.tags |= {"record"}
 
@@ -199,7 +277,10 @@ RULES = (
     (("fresh", "than", "up", "down", "except"), _preposition),
     (("unlike",), _unlike),
     (("past",), _latest),
-    (("time",), _timing),
+    (("time", "word"), _timing),
+    (("reach",), _top),
+    (("fresh",), _not_until),
+    (("number",), _condition),
     (("time", "tally"), _reports),
     (("time",), _event),
     (("time",), _time),
