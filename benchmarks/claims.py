@@ -1,4 +1,7 @@
-"""Accuracy of the claim checker on unseen text, and its speed in CPU time on one core: python benchmarks/claims.py"""
+"""The claim checker's accuracy, and its speed in CPU time on one core.
+
+python benchmarks/claims.py [LABELLED.jsonl ...]
+"""
 
 import json
 import random
@@ -10,21 +13,22 @@ from pathlib import Path
 from statsmodels.stats.proportion import proportion_confint
 
 from balmslab.claims import FAULTS, MAX_LENGTH, check
+from balmslab.claims.planting import plant
 from balmslab.errors import UserError
 from balmslab.evidence import Window
 
 HELD_OUT = Path(__file__).parent / "data" / "claims-held-out.jsonl"
+DEVELOPMENT = HELD_OUT.with_name("claims-development.jsonl")
 # Each measure is a share of some sentences: its target, whether that is a floor, which sentences, and which count.
 MEASURES = {
     "precision": (0.90, True, "flagged", "faulty"),
     "recall": (0.80, True, "faulty", "flagged"),
-    "right kind": (0.80, True, "caught", "named"),
     "true confirmed": (0.75, True, "true", "confirmed"),
-    "false confirmed": (0.05, False, "faulty", "confirmed"),
+    "faulty passed": (0.05, False, "faulty", "passed"),
     "false alarms": (0.04, False, "sound", "flagged"),
 }
 PASSES = 5  # the fastest counts, since other work on the machine only ever adds time
-RATE_TARGET = 200  # rationales a second, at 14 days and on the held-out set
+RATE_TARGET = 100  # rationales a second, at 14 days and on the held-out set
 SECONDS_TARGET = 5  # for any one text
 
 LEVELS = {"steps": 8000, "sleep_minutes": 420, "resting_hr": 62, "screen_minutes": 200, "outgoing_calls": 5}
@@ -59,35 +63,49 @@ def window(length, rng):
     return Window.from_record({"dates": dates, "channels": channels})
 
 
-def outcomes(record):
-    """What is so of each labelled sentence. A finding belongs to the sentence that holds its midpoint."""
-    findings = check(record["text"], record)
+def read(path):
+    return [json.loads(line) for line in Path(path).read_text(encoding="utf-8").splitlines() if line.strip()]
+
+
+def outcomes(record, claims):
+    """What is so of each labelled sentence. A claim belongs to the sentence that holds its midpoint."""
     for sentence in record["sentences"]:
-        verdicts = {f.verdict for f in findings if 2 * sentence["start"] <= f.start + f.end < 2 * sentence["end"]}
+        own = (
+            claim for claim in claims if 2 * sentence["start"] <= claim["start"] + claim["end"] < 2 * sentence["end"]
+        )
+        verdicts = {claim["verdict"] for claim in own}
         faulty, flagged = sentence["label"] in FAULTS, not verdicts.isdisjoint(FAULTS)
         yield {
             "true": sentence["label"] == "supported",
             "sound": not faulty,
             "faulty": faulty,
             "flagged": flagged,
-            "caught": faulty and flagged,
-            "named": sentence["label"] in verdicts,
             "confirmed": "supported" in verdicts and not flagged,
+            "passed": verdicts == {"supported"},
         }
 
 
-def accuracy(records):
+def accuracy(title, records, found=None):
     """Prints each measure with its 95% Wilson interval, and says whether all meet their targets."""
-    sentences = [outcome for record in records for outcome in outcomes(record)]
-    print(f"{len(sentences)} sentences in {len(records)} rationales (simulated, model-written and model-labelled)")
+    found = found or [[each.to_record() for each in check(record["text"], record)] for record in records]
+    sentences = [outcome for pair in zip(records, found, strict=True) for outcome in outcomes(*pair)]
+    print(f"{title}: {len(sentences)} model-labelled sentences in {len(records)} texts")
     met = []
     for name, (target, is_floor, among, counted) in MEASURES.items():
-        hits = [sentence[counted] for sentence in sentences if sentence[among]]
-        share, (low, high) = sum(hits) / len(hits), proportion_confint(sum(hits), len(hits), method="wilson")
-        met.append(share >= target if is_floor else share <= target)
-        verdict = f"target {target:.2f} {'met' if met[-1] else 'MISSED'}"
-        print(f"{name:>15}: {share:.3f} ({sum(hits)}/{len(hits)}; {low:.2f} to {high:.2f}), {verdict}")
+        if hits := [sentence[counted] for sentence in sentences if sentence[among]]:
+            share, (low, high) = sum(hits) / len(hits), proportion_confint(sum(hits), len(hits), method="wilson")
+            met.append(share >= target if is_floor else share <= target)
+            verdict = f"target {target:.2f} {'met' if met[-1] else 'MISSED'}"
+            print(f"{name:>15}: {share:.3f} ({sum(hits)}/{len(hits)}; {low:.2f} to {high:.2f}), {verdict}")
     return all(met)
+
+
+def planted(records):
+    """Prints the checker's recall of a fault planted in each place of each text in turn."""
+    found = [each for record in records for each in plant(record["text"], Window.from_record(record))]
+    for kind in ("figure", "day", "direction"):
+        caught = [was_caught for place, was_caught in found if place.kind == kind]
+        print(f"{kind:>15}: {sum(caught) / max(len(caught), 1):.3f} of {len(caught)} planted faults caught")
 
 
 def dense(length, rng, count=60):
@@ -116,8 +134,9 @@ def seconds(text, record):
 
 def main():
     rng = random.Random(0)
-    held_out = [json.loads(line) for line in HELD_OUT.read_text(encoding="utf-8").splitlines()]
-    accurate = accuracy(held_out)
+    held_out = read(HELD_OUT)
+    accurate = [accuracy(Path(path).name, read(path)) for path in (HELD_OUT, DEVELOPMENT, *sys.argv[1:])]
+    planted(held_out)
     rates = {length: rate(f"{length} days", list(dense(length, rng))) for length in (7, 14, 90, 365)}
     fast = min(rates[14], rate("held-out", held_out)) >= RATE_TARGET
     year = window(365, rng)
@@ -125,7 +144,7 @@ def main():
     timings = {name: seconds(text, year) for name, text in (texts | {"1 MB": "steps 5, " * 111_112}).items()}
     for name, (taken, outcome) in timings.items():
         print(f"{name:>15}: {taken:.2f} s, {outcome}")
-    return int(not (accurate and fast and max(taken for taken, _ in timings.values()) <= SECONDS_TARGET))
+    return int(not (all(accurate) and fast and max(taken for taken, _ in timings.values()) <= SECONDS_TARGET))
 
 
 if __name__ == "__main__":

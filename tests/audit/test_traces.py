@@ -66,6 +66,13 @@ def test_a_threshold_that_an_earlier_step_printed_comes_from_the_data(faults):
     assert faults((f"print({MEAN})", "8123.46"), ("print(daily['steps'] < 8123)", "True")) == []
 
 
+def test_a_split_made_after_printing_that_channel_is_exploration(faults, make_run):
+    window, split = make_run().cases[0][10].window, ("print(daily[daily['sleep_minutes'] < 420].mean())", "3.5")
+    assert faults(("print(daily)", window.to_string()), split) == []
+    assert faults(("print(daily.describe())", window.describe().to_string()), split) == []
+    assert faults(("print(daily['steps'])", window["steps"].to_string()), split) == [("F4", 2)]
+
+
 @pytest.mark.parametrize(
     ("text", "faulty"),
     [

@@ -73,7 +73,7 @@ def test_a_cut_figure_holds_however_much_the_cut_loses(hours, holds):
 
 def test_one_mistake_is_one_fault(window):
     assert verdicts("Resting heart rate fell to 49 on day 13.", window) == ["wrong_value"]
-    assert verdicts("Resting heart rate fell to 68 on day 13.", window) == ["supported", "wrong_direction"]
+    assert verdicts("Resting heart rate fell to 68 on day 13.", window) == ["wrong_direction", "supported"]
 
 
 def test_times_reach_across_a_year():

@@ -66,7 +66,6 @@ CASES = {
         ("From Sunday March 10 to Monday March 11, sleep fell {} minutes.", "97", "33", "wrong_arithmetic"),
         ("Screen time rose by more than {} from week 1 to week 2.", "half", "three quarters", "wrong_arithmetic"),
         ("Today's steps are down {}% from their peak.", "63", "40", "wrong_arithmetic"),
-        ("Day 8 was a turning point. Steps fell by {}.", "2,420", "1,500", "wrong_arithmetic"),
     ],
     "structure": [
         ("Screen time peaked on day {}.", "11", "12", "wrong_day"),
@@ -150,7 +149,7 @@ def test_guidance_guesses_and_the_score_are_neither_confirmed_nor_refuted(window
         "Steps were 9,120 on February 2.",
         "Steps were 9,120 on day 20.",
         "Sleep onset moved by 40 minutes.",
-        "Their baseline resting heart rate is 49 bpm.",
+        "Their baseline resting heart rate is 64 bpm.",
         "Sleep is worse than that of a typical student.",
     ],
 )

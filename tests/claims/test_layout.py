@@ -34,7 +34,7 @@ def test_a_column_with_a_strange_title_raises_no_alarm(window):
 @pytest.mark.parametrize("heading", ["Today:", "### Day 14", "**March 17**"])
 def test_a_heading_dates_the_list_below_it_and_no_more(window, heading):
     text = f"{heading}\n- Steps: 5,230\n- Sleep: 430 min\n- Peak steps 14,210\n\nSleep was 430 min."
-    assert [verdict for _, verdict in judged(text, window)] == ["supported", "wrong_day", "supported", "supported"]
+    assert [verdict for _, verdict in judged(text, window)] == ["supported", "wrong_day", "supported", "unverifiable"]
 
 
 @pytest.mark.parametrize(

@@ -97,3 +97,28 @@ def test_a_planted_lag_is_found():
     noise = np.random.default_rng(0).normal(size=32)
     found = evidence.lag(series(*noise[2:]), series(*-noise[:-2]))
     assert (found.days, found.correlation) == (2, pytest.approx(-1))
+
+
+def test_times_of_day_wrap_at_midnight():
+    bedtime = Series("bedtime", "Bedtime", "clock", [23 * 60 + 30, None, 30])
+    assert evidence.mean_time(bedtime) == 0
+    line = evidence.unwrapped(bedtime)
+    assert (evidence.width(line), evidence.trough(line).days, evidence.missing_days(line)) == (60, (1,), (2,))
+    assert evidence.mean_time(bedtime, [2]) is None
+
+
+def test_values_within_a_day_come_from_its_slots():
+    steps = Series("steps", "Steps", "steps", [90, None], slots=[[10, 20, 30, 30], [5, 7, None, None]])
+    assert [evidence.total_by(steps, 1, hour * 60) for hour in (3, 6, 13, 24)] == [None, 10, 30, 90]
+    assert [evidence.value_at(steps, 2, hour * 60) for hour in (0, 11.9, 12)] == [5, 7, None]
+    assert evidence.total_by(Series("steps", "Steps", "steps", [90]), 1) is None
+
+
+def test_the_mean_length_of_an_event_is_over_events_and_not_days():
+    lengths, counts = (series(*values) for values in ([0, 40, 110, 99], [0, 1, 2, None]))
+    assert (evidence.mean_length(lengths, counts), evidence.mean_length(lengths, counts, [1])) == (50, None)
+
+
+def test_modes_tie_and_quartiles_interpolate():
+    tied = series(1, 1, 3, 3, None, 8)
+    assert (evidence.modes(tied), evidence.quartiles(tied), evidence.quartiles(tied, [1])) == ([1, 3], (1, 3), None)

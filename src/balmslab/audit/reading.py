@@ -26,6 +26,7 @@ from balmslab.study.context import Context, check_remote
 from balmslab.study.jobs import with_progress
 from balmslab.study.params import Params
 
+_TIMEOUT = 1200  # seconds; a small model on a CPU takes minutes over one text
 _COLUMNS = ["text", "start", "end", "verdict", "reason", "counted", "standing", "grammar_reason", "failure"]
 
 
@@ -92,8 +93,7 @@ def _client(reader: str | dict[str, Any], journal: Path, allow_remote: bool) -> 
         cause = error.errors()[0]["msg"].removeprefix("Value error, ")
         raise UserError(f"The claim reader is not a backbone: {cause}.") from None
     check_remote(backbone.addresses, simulated=False, allow_remote=allow_remote)
-    timeout, retries = (Params.model_fields[name].default for name in ("timeout", "retries"))
-    model = connect(backbone, timeout=timeout, retries=retries)
+    model = connect(backbone, timeout=_TIMEOUT, retries=Params.model_fields["retries"].default)
     with Client(backbone, model, Journal(journal), Budget()) as client:
         yield client
 

@@ -49,6 +49,14 @@ class Readings(Claim):
 
 
 @dataclass(frozen=True)
+class Average(Claim):
+    """``amount`` is the mean of figures that the text has just given."""
+
+    amount: Amount
+    figures: tuple[Amount, ...]
+
+
+@dataclass(frozen=True)
 class Intraday(Claim):
     """On one of the days, the total by a ``time`` in minutes after midnight, or the value at it."""
 

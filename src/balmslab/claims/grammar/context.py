@@ -20,7 +20,8 @@ _FAR = 3  # a figure this many times beyond a channel's values is taken to be ab
 class Said(NamedTuple):
     """What a sentence leaves for the next: its parts, the channels and the time last named, and its single days.
 
-    ``history`` is every single day that the text has named, the last named first.
+    ``history`` is every single day that the text has named, the last named first, and ``stated`` its last two
+    parts with a figure.
     """
 
     parts: tuple[Part, ...] = ()
@@ -28,6 +29,7 @@ class Said(NamedTuple):
     time: When | None = None
     days: Days = ()
     history: Days = ()
+    stated: tuple[Part, ...] = ()
 
 
 @dataclass

@@ -22,7 +22,7 @@ def group(phrases: list[Phrase]) -> None:
         ("no", 1, (_zero,)),
         ("number", 1, (_with_noun, _with_feeling)),
         ("number", 2, (_offset, _echoed, _listed_numbers, _ranged)),
-        ("time", 2, (_renamed_time, _joined_times)),
+        ("time", 2, (_apposed_time, _renamed_time, _joined_times)),
         ("channel", 2, (_listed_channels,)),
     )
     for tag, fewest, steps in joins:
@@ -109,9 +109,9 @@ def _listed_numbers(phrases: list[Phrase], index: int) -> int | None:
         return None
     first, second, following = phrases[index], phrases[position], near(phrases, position, 1)
     chained = following.has("to") and near(phrases, position + 1, 1).has("number")
-    if phrases[position - 1].text == "," and {first.amounts[0].unit, second.amounts[0].unit} == _DURATIONS:
-        if not first.amounts[1:] and following.text not in (",", "and"):  # "436 min, ~7.3 h"
-            return None
+    converted = phrases[position - 1].text == "," and {first.amounts[0].unit, second.amounts[0].unit} == _DURATIONS
+    if converted and not first.amounts[1:] and following.text not in (",", "and"):  # "436 min, ~7.3 h"
+        return None
     if phrases[position - 1].has("to") and not (chained or first.has("chain")):
         return None
     if following.text in ("were", "of") and (second.text.isalpha() or near(phrases, index, -1).text == "were"):
@@ -194,6 +194,11 @@ def _next_time(phrases: list[Phrase], index: int) -> tuple[When, When, int, set[
     if not first or not second or first.relative or not second.options:
         return None
     return first, second, position, {phrase.text for phrase in phrases[index + 1 : position]}
+
+
+def _apposed_time(phrases: list[Phrase], index: int) -> int | None:
+    """Joins "Friday, January 12" before it is held against the time whose bracket it stands in."""
+    return None if near(phrases, index, 1).text == "(" else _renamed_time(phrases, index)
 
 
 def _renamed_time(phrases: list[Phrase], index: int) -> int | None:

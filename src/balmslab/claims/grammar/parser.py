@@ -3,16 +3,14 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from balmslab.claims.amounts import Amount
-from balmslab.claims.grammar import layout, scopes, senses, stance, subjects
+from balmslab.claims.grammar import layout, relatives, scopes, senses, stance, subjects
 from balmslab.claims.grammar.context import Context, Said
 from balmslab.claims.grammar.groups import group
 from balmslab.claims.grammar.mentions import Mentions
 from balmslab.claims.grammar.parts import Part, Stance, split
-from balmslab.claims.grammar.phrase import COMPARISONS, EXTREMES, MOVES, When
+from balmslab.claims.grammar.phrase import COMPARISONS, EXTREMES, MOVES, Phrases, When
 from balmslab.claims.grammar.phrases import Phraser
 from balmslab.claims.grammar.readers import counts, directions, extremes, figures, gaps, links, qualities
-from balmslab.claims.grammar.tokens import tokenize
 from balmslab.claims.typed import SameDay, Statement
 from balmslab.evidence import Window
 
@@ -37,11 +35,11 @@ def parse(text: str, window: Window) -> Iterator[Statement]:
 def _sentence(sentence: layout.Sentence, context: Context) -> Iterator[Statement]:
     group(sentence.phrases)
     senses.settle(sentence.phrases, context)
-    context.restricted = scopes.is_restricted(sentence.phrases)
+    context.restricted = relatives.is_restricted(sentence.phrases, len(context.days))
     context.parts = parts = split(sentence.phrases)
     for part in parts:
-        scopes.resolve(part, context)
-    context.excepted = scopes.excepted(parts)
+        relatives.resolve(part, context)
+    context.excepted = relatives.excepted(parts)
     stance.settle(parts)
     for part in parts:
         subjects.bind(part, context)
@@ -62,19 +60,25 @@ def _sentence(sentence: layout.Sentence, context: Context) -> Iterator[Statement
 
 def _unread(part: Part, context: Context) -> Iterator[Statement]:
     """One statement for a part that has a figure, a day or a channel's direction that no reader took."""
-    left = [phrase for phrase in part.phrases if phrase not in part.taken]
-    aside = part.stance is Stance.ASIDE
-    figure = any(phrase.has("number", "tally", "foreign", "hour") for phrase in left)
-    day = any(phrase.when and (phrase.when.is_day or phrase.when.ends or not phrase.when.options) for phrase in left)
-    lent = any(time in other.scope.times for time in part.whens for other in context.parts if other.taken)
-    direction = any(phrase.has("flat", *MOVES, *COMPARISONS, *EXTREMES) for phrase in left)
-    today = all(time.days == context.days[-1:] for time in part.whens)  # the day of the prediction
-    if (
-        figure
-        or (day and not lent and not (aside and today))
-        or (direction and part.subjects and not (aside or part.doubtful))
-    ):
+    left = Phrases([phrase for phrase in part.phrases if phrase not in part.taken])
+    told = bool(part.subjects) and part.stance is not Stance.ASIDE and not part.doubtful
+    direction = told and left.has("flat", *MOVES, *COMPARISONS, *EXTREMES)
+    day = any(_is_unread(time, part, context) for time in left.whens)
+    if direction or day or left.has("number", "tally", "foreign", "hour", "r"):
         yield Statement(*part.span, (), reason=_why(part))
+
+
+def _is_unread(time: When, part: Part, context: Context) -> bool:
+    """Not if it dates another part's claim or the prediction, or is a heading."""
+    if time.options and not (time.is_day or time.ends):
+        return False
+    if (time.readings and part.taken) or (context.excepted and set(time.days) <= set(context.excepted)):
+        return False
+    if part.stance is Stance.ASIDE and time.days == context.days[-1:]:
+        return False
+    if len(context.parts) == 1 and part.tags <= {"time", "plain"} and time.options:
+        return False
+    return not any(time in other.scope.times for other in context.parts if other.taken)
 
 
 def _why(part: Part) -> str:
@@ -96,16 +100,5 @@ def _said(parts: list[Part], before: Said) -> Said:
     own = [time for part in parts if part.role not in ("from", "than") for time in part.whens if time in times]
     time = (own or times)[-1] if times else before.time
     history = tuple(dict.fromkeys(days[::-1] + before.history))[:10]
-    return Said(tuple(parts), named or (() if strange else before.subjects), time, days or before.days, history)
-
-
-def read_amount(text: str, window: Window) -> Amount | None:
-    """The one figure in a few words, such as "just under 6h 20m"; None if there is none or there are several."""
-    phrases = Phraser(window, Mentions.of(window))(tokenize(text)[: layout.LONGEST_SENTENCE])
-    group(phrases)
-    found = [(phrase, amount) for phrase in phrases if phrase.has("number") for amount in phrase.amounts]
-    if len(found) != 1:
-        return None
-    phrase, amount = found[0]
-    negative = phrase.has("signed") and phrase.has("down") and amount.value <= 1  # a correlation
-    return replace(amount, value=-amount.value) if negative else amount
+    stated = (*before.stated, *(part for part in parts if part.figure))[-2:]
+    return Said(tuple(parts), named or (() if strange else before.subjects), time, days or before.days, history, stated)

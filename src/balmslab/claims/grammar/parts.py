@@ -277,9 +277,9 @@ def _filled_in(part: Part) -> Part | None:
     dates = part.has("time") and all(each.has(*known) for each in part.phrases) and len(part.strange()) < 2
     if dates and part.host and part.whens[0].is_day and target.phrases[-1] is target.figure:  # "4 (day 5)"
         return target
-    if dates and part.whens[0].is_definite and target.figure and (part.host or not part.following):
-        if target.whens and all(map(_is_loose, target.whens)):
-            return target
+    loose = target.figure and target.whens and all(map(_is_loose, target.whens))
+    if dates and loose and part.whens[0].is_definite and (part.host or not part.following):
+        return target
     fronted = target.role and not part.host and not part.links.uses("which")
     if (part.figure and target.figure) or _times_clash(target, part) or fronted:
         return None

@@ -28,6 +28,7 @@ _COMPARATIVES = {"more": "more", "extra": "more", "additional": "more", "fewer":
 _ADJECTIVES = PARTICLES["tally_adjectives"]
 _TIMES = ("x", "\u00d7")
 _LEADS = {words[0] for mark, entries in NUMBERS["before"].items() if mark for words in expand(entries)}
+_REPORTS = ("reports", "ratings", "scores", "values", "entries", "readings")
 _TEMPORAL = ("after", "before", "later", "earlier")
 _THRESHOLDS = particles("thresholds")
 _SCALE_TOPS = (3, 4, 5, 6, 7, 10, 100)
@@ -179,8 +180,8 @@ def _measure(tokens: Sequence[Token], index: int, own_units: Trie[str]) -> Quant
         if unit and unit[1] == "clock":
             return unit[0], _time_of_day(hours, minutes, tokens[unit[0] - 1], 1), tags
         lasts = unit is not None and unit[1] == "h"
-        step = 15 if minutes == 0 and not token.text.startswith("0") else 1
-        return index + 1 + lasts, Amount(60 * hours + minutes, "min" if lasts else "h:mm", step), tags
+        precision = 15 if minutes == 0 and not token.text.startswith("0") else 1  # "around 7:00"
+        return index + 1 + lasts, Amount(60 * hours + minutes, "min" if lasts else "h:mm", precision), tags
     if token.kind != "#" and not (token.text == "a" and at(tokens, index + 1).text in ("hundred", "thousand")):
         return None
     value = token.value if token.kind else 1
@@ -248,9 +249,9 @@ def _tally(tokens: Sequence[Token], index: int, amount: Amount, length: int) -> 
         tags |= {_ADJECTIVES[tokens[position].text]} - {""}
         position += 1
     noun = at(tokens, position).text
-    if (named := NOUNS.longest(tokens, position)) and named[1].report and tokens[named[0] - 1].text not in _DAYS:
-        if at(tokens, named[0]).text in _DAYS and tokens[named[0]].text.endswith("s"):  # "11 stress reports"
-            return position, amount, tags | {"rating"}
+    named = NOUNS.longest(tokens, position)
+    if named and named[1].report and at(tokens, named[0]).text in _REPORTS:  # "11 stress reports"
+        return position, amount, tags | {"rating"}
     if noun in _DAYS and amount.value <= max(length, 31):
         return position + 1, amount, tags
     if whole is None:

@@ -29,19 +29,17 @@ def is_score(part: Part, context: Context) -> bool:
     """Whether its figure is the prediction, or describes the scale: a small bare number, said of no earlier day."""
     figure = part.figure
     top = 100 if part.has("predict") or any(subject.report for subject in part.named) else 10
-    if figure is None or not all(
-        each.unit in ("", "rating", "points") and each.value <= top for each in figure.amounts
-    ):
+    if figure is None or any(each.unit not in ("", "rating", "points") or each.value > top for each in figure.amounts):
         return False
     if any(not subject.report and not subject.vague for subject in part.named) or part.has("tally", *STATISTICS):
         return False
     own = part.whens or (part.scope.times if part.scope.fixed and part.stance is not Stance.ASIDE else ())
-    if any(time.options and time.kind != "whole" and time.days != context.days[-1:] for time in own):
+    if any(time.options and time.kind != "whole" and (time.readings or time.days != context.days[-1:]) for time in own):
         return False
     if part.stance is Stance.ASIDE or part.has("scale") or (part.before and part.before.has("scale", "predict")):
         return True
-    if not part.subjects:
-        return not part.whens
+    if not part.subjects or (part.borrowed and not any(each.named for each in part.earlier()) and part.scope.is_day):
+        return True
     rated = all(subject.report for subject in part.subjects)
     told = part.role or part.has("range", "usually", "every", *MOVES, *EXTREMES) or len(figure.amounts) > 1
     return rated and not told and (part.scope.is_day or not part.uses("was", "were"))
@@ -74,6 +72,8 @@ def _stance(part: Part, cue: Phrase | None, carried: Phrase | None) -> Stance:
             return Stance.ASIDE
     if cue and (stated is None or cue.start < stated.start or cue is stated):
         opinion = not cue.has(*_UNREAL, "advice") or (dated and not cue.has("modal", "hypothetical", "norm"))
+        summary = part.find(*STATISTICS)  # "I would start from her mean of 3.2"
+        opinion = opinion or bool(summary and cue.has("modal") and neighbour(part, summary, 1).text == "of")
         time = part.find("time")
         return Stance.FACT if (opinion and measured) or (dated and time and time.start < cue.start) else Stance.ASIDE
     if carried and part.named and part.has("number") and _is_past(part) and not part.links.uses("that"):
@@ -83,7 +83,11 @@ def _stance(part: Part, cue: Phrase | None, carried: Phrase | None) -> Stance:
         return Stance.UNSURE if plain else Stance.ASIDE
     if carried and carried.has("hypothetical", "modal", "advice") and not part.host and not _is_particular(part):
         return Stance.UNSURE
-    if cue and not measured and not _is_particular(Phrases([each for each in part.phrases if each.start < cue.start])):
+    if (
+        cue
+        and not (measured or cue.has("comment"))
+        and not _is_particular(Phrases([each for each in part.phrases if each.start < cue.start]))
+    ):
         return Stance.ASIDE
     return Stance.UNSURE if _sounds_generic(part) else Stance.FACT
 

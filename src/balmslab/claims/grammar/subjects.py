@@ -16,7 +16,7 @@ def bind(part: Part, context: Context) -> None:
     stated = part.figure or part.find("size")
     if named := part.named:
         part.subjects = _narrowed(named, part, context)
-        part.doubtful = _is_compound(part)
+        part.doubtful = _is_compound(part) and not any(time.is_definite for time in part.whens)
         return
     listed = next((each.subjects for each in context.said.parts if len(each.subjects) > 1), ())
     if listed and part.has("former", "latter"):
@@ -74,6 +74,8 @@ def _candidates(part: Part, amount: Amount | None, context: Context) -> Iterator
         yield (context.report,), False
     passed = False
     for earlier in part.earlier():
+        if _is_strange_label(earlier):
+            return
         if earlier.subjects:
             yield earlier.subjects, (earlier.doubtful and earlier.has("number")) or (passed and not amount)
             passed = True
@@ -81,7 +83,11 @@ def _candidates(part: Part, amount: Amount | None, context: Context) -> Iterator
             return
     if amount and (implied := context.implied_subject(amount)):
         yield (implied,), False
-    if amount and amount.unit in ("h", "min") and any(each.says("night") for each in (part, *part.earlier())):
+    if (
+        amount
+        and amount.unit in ("h", "min")
+        and any(each.says("night") for each in (part, *part.earlier(), *filter(None, [part.following])))
+    ):
         yield (context.mentions.localise(Subject(("sleep_minutes",))),), False
     said = context.said.subjects
     contested = not all(map(said[-1].meets, said)) if said else False
@@ -138,6 +144,11 @@ def _has_own_subject(part: Part) -> bool:
         ):
             return True
     return False
+
+
+def _is_strange_label(part: Part) -> bool:
+    """True of the first part of "PVT: 310 ms", which is about something new though the grammar cannot tell what."""
+    return part.tags == {"word"} and not part.before and part.following is not None and part.following.links.uses(":")
 
 
 def _is_compound(part: Part) -> bool:

@@ -74,7 +74,10 @@ class Times:
         if time.relative in _NEED_A_DAY or dangling:
             base = self._simple(tokens, _skip(tokens, end, "to", "the"), self.calendar)
             if base and base[1].options:
-                return base[0], self.calendar.resolve(time, base[1])
+                placed = self.calendar.resolve(time, base[1])
+                if time.count == 1 and [token.text for token in tokens[end - 2 : end]] == ["night", "before"]:
+                    placed = when(*base[1].options, *placed.options)  # it ends on that day, and is dated by it
+                return base[0], placed
         return (at(tokens, end).text in ("of", "in") and self._nested(tokens, start, end, time)) or found
 
     def _nested(self, tokens: Sequence[Token], start: int, end: int, time: When) -> Time | None:

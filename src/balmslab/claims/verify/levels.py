@@ -1,11 +1,13 @@
 """Readings, lists, statistics, ranges, extremes and scale wording."""
 
+import statistics
 from collections.abc import Callable
 
 from balmslab import evidence
 from balmslab.claims.amounts import Amount, figure, time_of_day
 from balmslab.claims.typed import (
     Attainable,
+    Average,
     Days,
     Extreme,
     Intraday,
@@ -114,12 +116,10 @@ def _unrecorded(amount: Amount, series: Series, days: Days) -> Outcome:
     if series.scale and days == (len(series),):
         return unverifiable("the report of the target day is what is being predicted")
     so_far = evidence.total_by(series, days[0]) if len(days) == 1 else None
-    if so_far is None:
-        return Outcome("missing_as_value", f"{series.label} is missing on {name_days(days)}", amount.value)
-    if amount.holds(so_far):
+    if so_far is not None and amount.holds(so_far):
         fact = f"the recorded part of day {days[0]} has {show(so_far, series)} of {series.label}"
         return Outcome("supported", fact, amount.value, so_far)
-    return unverifiable(f"{series.label} is recorded for only a part of day {days[0]}")
+    return Outcome("missing_as_value", f"{series.label} is missing on {name_days(days)}", amount.value)
 
 
 def readings(claim: Readings, series: Series) -> Outcome:
@@ -140,6 +140,17 @@ def readings(claim: Readings, series: Series) -> Outcome:
         if outcome.verdict != "supported":
             return outcome._replace(days=(day,) if claim.complete else None)
     return Outcome("supported", f"these are the readings of {series.label} on {name_days(days)}", days=tuple(days))
+
+
+def average(claim: Average, series: Series) -> Outcome:
+    amount, *figures = (each.in_unit_of(series) for each in (claim.amount, *claim.figures))
+    if amount is None or None in figures:
+        return other_unit(series)
+    true = statistics.fmean(each.value for each in figures if each)
+    fact = f"the mean of the figures given is {show(true, series)}"
+    if amount.holds(true):
+        return Outcome("supported", fact, amount.value, true)
+    return Outcome("wrong_arithmetic", f"{fact}, not {amount}", amount.value, true)
 
 
 def same_day(claim: SameDay) -> Outcome:

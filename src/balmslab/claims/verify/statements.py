@@ -21,6 +21,7 @@ _Test = Callable[[Claim], Outcome]
 _TESTS: dict[type[Claim], Callable[..., Outcome]] = {
     typed.Value: levels.value,
     typed.Attainable: levels.attainable,
+    typed.Average: levels.average,
     typed.Readings: levels.readings,
     typed.Intraday: levels.intraday,
     typed.Length: levels.length,
@@ -55,7 +56,7 @@ def verify(statements: Iterable[Statement], window: Window) -> list[Finding]:
         grounds = [firsts[start] for start in statement.rests_on if start in firsts]
         if any(ground.is_fault for ground in grounds) or (statement.implied and not finding.is_fault):
             continue
-        if isinstance(claim, typed.Change) and not claim.days:
+        if isinstance(claim, typed.Change | typed.Average) and not claim.days:
             finding = _between_stated_figures(finding, grounds)
         firsts.setdefault(statement.start, finding)
         found[finding] = claim
@@ -87,7 +88,7 @@ def _finding(statement: Statement, window: Window, test: _Test) -> tuple[Finding
 
 
 def _between_stated_figures(finding: Finding, grounds: list[Finding]) -> Finding:
-    """A comparison of the text's own figures is about their days, and is true only if they are."""
+    """A comparison or a mean of the text's own figures is about their days, and is true only if they are."""
     finding = replace(finding, days=tuple(sorted({day for ground in grounds for day in ground.days})))
     if finding.verdict == "supported" and not (grounds and all(each.verdict == "supported" for each in grounds)):
         return replace(finding, verdict="unverifiable", reason=f"{finding.reason}, which could not be confirmed")
@@ -138,7 +139,7 @@ def _dimension(claim: Claim) -> Dimension:
             return "C1" if claim.statistic == "reading" else "C2"
         case typed.Count():
             return "C5" if claim.quantifier == "run" else "C2"
-        case typed.Length() | typed.Level():
+        case typed.Length() | typed.Level() | typed.Average():
             return "C2"
         case typed.Range() | typed.Extreme() | typed.Trend() | typed.Jump() | typed.Gap():
             return "C5"

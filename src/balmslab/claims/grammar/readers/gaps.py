@@ -9,6 +9,7 @@ from balmslab.claims.grammar.parts import Part, Scope, Stance
 from balmslab.claims.grammar.phrase import COMPARISONS, EXTREMES, MOVES, Phrase, Subject
 from balmslab.claims.grammar.readers.saying import days_of, is_placed
 from balmslab.claims.typed import Count, Gap, Statement
+from balmslab.data.channels import VOCABULARY
 
 
 def read(part: Part, context: Context) -> Iterator[Statement]:
@@ -24,7 +25,7 @@ def read(part: Part, context: Context) -> Iterator[Statement]:
     missing = _says_missing(part)
     scope = part.scope if part.has("time") or part.scope.fixed else Scope()
     subjects = part.subjects if part.named or (part.before and not part.has("everything")) else ()
-    if missing and not (scope.times or tally or part.named or part.has("complete")):
+    if missing and not (scope.times or tally or any(not each.feeling for each in part.named)):
         return  # "the missing data" says nothing of which
 
     def claims(names: tuple[str, ...]) -> tuple[Gap, ...]:
@@ -40,7 +41,8 @@ def read(part: Part, context: Context) -> Iterator[Statement]:
         worn = part.says("wearable", "watch", "tracker", "fitbit", "worn")
         sources = ("wearable",) if worn else ("",) if every else ("", "wearable", "phone")
         whole = tuple(replace(claim, source=source) for source in sources for claim in claims(("",)))
-        others = (*whole, *claims(carried if every or worn else context.present))
+        some = tuple(name for name in context.present if not worn or _is_worn(name))
+        others = (*whole, *claims(carried if every else some))
         yield Statement(*part.span, claims(names) or whole + claims(() if every or worn else carried), others, sure)
         return
     for subject in subjects:
@@ -54,6 +56,10 @@ def read(part: Part, context: Context) -> Iterator[Statement]:
             zeros if missing and not part.says("data", "missing", "reading") else (),
             sure and known,
         )
+
+
+def _is_worn(name: str) -> bool:
+    return name not in VOCABULARY or VOCABULARY[name].source == "wearable"
 
 
 def _names(subject: Subject, context: Context) -> tuple[str, ...]:
@@ -117,6 +123,7 @@ def _meanings(part: Part, scope: Scope, name: str, context: Context, *, missing:
         elif tally:
             yield Gap(name, days, "count", tally.amounts[0], recorded=True)
         elif missing:
+            days = days if scope.times else days[:-1] or days  # the target day is seldom complete
             all_of_them = definite and (len(days) < 7 or part.has("every", "no") or bool(scope.times[0].ends))
             whole = bool(name) and name not in context.present
             yield Gap(name, days, "all" if whole or (all_of_them and not part.has("sometimes")) else "some")

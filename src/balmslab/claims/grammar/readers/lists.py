@@ -10,6 +10,8 @@ from balmslab.claims.grammar.phrase import STATISTICS, Phrase
 from balmslab.claims.grammar.readers.saying import days_of, is_plain, say
 from balmslab.claims.typed import Claim, Days, Readings, Statement, Statistic, Value
 
+_MOST_RUNS = 30
+
 
 def read(part: Part, figure: Phrase, context: Context) -> Iterator[Statement]:
     """A recited list is one statement. Figures for different channels or periods are one each."""
@@ -65,9 +67,14 @@ def _level(amount: Amount, days: Days, context: Context, name: str) -> Iterator[
 def _recited(part: Part, amounts: tuple[Amount, ...], context: Context, name: str) -> Iterator[Claim]:
     """In order, if there is a figure for each day. That some days have had these ratings says too little to confirm."""
     for days in days_of(part.scope, name, context) if not part.scope.is_day else [context.days]:
-        fitting = [each for each in (days, context.recorded(name, days)) if len(each) == len(amounts)]
+        recorded = context.recorded(name, days)
+        moved = context.recorded(name, context.days[: days[0] - 1])[-1:] + recorded if part.role == "from" else ()
+        fitting = [each for each in (days, recorded, moved) if len(each) == len(amounts)]
         if fitting:
             yield Readings(name, fitting[0], amounts)
+        elif part.has("chain"):  # "4 → 3 → 2" are readings in a row
+            runs = [recorded[start : start + len(amounts)] for start in range(len(recorded) - len(amounts) + 1)]
+            yield from (Readings(name, run, amounts) for run in reversed(runs[-_MOST_RUNS:]))
         elif len(days) > len(amounts) and not (context.is_rated(name) and len(days) > 2 * len(amounts)):
             yield Readings(name, days, amounts, complete=False)
 

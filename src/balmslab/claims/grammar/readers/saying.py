@@ -6,12 +6,13 @@ from balmslab.claims.amounts import Amount
 from balmslab.claims.grammar.context import Context
 from balmslab.claims.grammar.parts import Part, Scope, Stance, neighbour
 from balmslab.claims.grammar.phrase import EXTREMES, STATISTICS, Phrase, Subject
-from balmslab.claims.typed import Claim, Days, Dimension, Statement
+from balmslab.claims.typed import Claim, Days, Statement, Statistic
 from balmslab.data.channels import CHANNELS
 
 Meanings = Callable[[str], Iterable[Claim]]
 """The claims that a stretch of text could be making, given the channel."""
 
+_STATISTICS: tuple[Statistic, ...] = ("spread", "median", "mode", "total", "mean")
 _SIGNS = {"up": 1, "more": 1, "max": 1, "high": 1, "down": -1, "less": -1, "min": -1, "low": -1}
 _VALUED = {"improve": 1, "better": 1, "best": 1, "good": 1, "worsen": -1, "worse": -1, "worst": -1, "bad": -1}
 
@@ -36,6 +37,20 @@ def days_of(scope: Scope, name: str, context: Context, *, excepting: bool = True
     return list(found)
 
 
+def statistic_of(part: Part) -> Statistic | None:
+    """The statistic that it names, or that of the parallel part before it: "an SD of 20 on weekdays and 50 ..."."""
+    if named := next((name for name in _STATISTICS if part.has(name)), None):
+        return named
+    before = part.before
+    if before is None or part.has("range", *EXTREMES) or part.scope.is_day:
+        return None
+    if part.named:  # "on average, 4 hours of light sleep and 1 hour of REM"
+        parallel = part.is_listed and bool(before.figure) and not (part.scope.times or before.scope.times)
+    else:
+        parallel = bool(before.figure or part.host or part.role) and bool(part.has("time") or part.host)
+    return statistic_of(before) if parallel else None
+
+
 def is_placed(part: Part) -> bool:
     """Whether its time, if it has one, lies in the window."""
     return all(time.options for time in part.scope.times)
@@ -50,9 +65,10 @@ def is_plain(part: Part, figure: Phrase) -> bool:
         return False
     if part.has("variability") and not part.has("spread", "range"):
         return False
-    if not part.scope.times and len(strange) > 1 + part.has(*STATISTICS, *EXTREMES) + bool(figure.subjects):
+    told = before.text == "averaged" and part.phrases[0].has("channel")  # what lies between is a gloss
+    if not (part.scope.times or told) and len(strange) > 1 + part.has(*STATISTICS, *EXTREMES) + bool(figure.subjects):
         return False
-    if any(each.has("foreign") and each.start < figure.start for each in part.phrases):
+    if neighbour(part, figure, -1, ("plain",)).text.endswith("percentile"):
         return False
     noun = neighbour(part, before, -1) if before.text == "of" else before
     described = before.text == "of" and noun in strange and not part.scope.is_day
@@ -71,7 +87,6 @@ def say(
     sure: bool = True,
     span: tuple[int, int] | None = None,
     rests_on: tuple[int, ...] = (),
-    dimension: Dimension | None = None,
 ) -> Statement:
     """A statement about the channels that fit the subject and the ``amount``, a ``level`` or a difference.
 
@@ -103,7 +118,9 @@ def say(
     dated = dated and amount is not None and bool(amount.unit or amount.value >= 100)
     sure = sure and part.stance is Stance.FACT and (dated or not part.doubtful)
     claims = tuple(claim for name in meant for claim in meanings(name))
-    return Statement(start, end, claims, others(), sure, dimension=dimension, rests_on=rests_on)
+    return Statement(
+        start, end, claims, others(), sure, dimension="C4" if part.has("lagged") else None, rests_on=rests_on
+    )
 
 
 def _is_outright(part: Part, subject: Subject, amount: Amount) -> bool:

@@ -29,6 +29,10 @@ class Pair(NamedTuple):
     before: Side | None = None
     end: int = 0
 
+    @property
+    def sides(self) -> list[Side]:
+        return [self.after, self.before] if self.before else [self.after]
+
 
 def pair_of(part: Part, subject: Subject, context: Context) -> Pair:
     """The sides of the direction or the size that a part states."""
@@ -58,14 +62,23 @@ def _roles(part: Part) -> dict[str, Part]:
     """The "from", "to" and "than" that follow a part, or that open its bracket."""
     roles: dict[str, Part] = {}
     for later in part.later():
-        if not later.role or later.role in roles or later.links.has("fresh") or (later.role == "than" and roles):
+        if (
+            not later.role
+            or later.role in roles
+            or later.links.uses("but", "while", ";")
+            or (later.role == "than" and roles)
+        ):
+            break
+        if later.role == "than" and later.links.has("fresh"):
             break
         if later.role == "than" and part.has(*MOVES) and later.links.has(*COMPARISONS):
             break
         roles[later.role] = later
         if later.has(*MOVES, *COMPARISONS):
             break
-    return roles or {inner.role: inner for inner in reversed(part.brackets[:2]) if inner.role}
+    if roles or (not part.figure and any(time.ends for time in part.whens)):
+        return roles
+    return {inner.role: inner for inner in reversed(part.brackets[:2]) if inner.role}
 
 
 def _fronted(part: Part) -> dict[str, Part]:
@@ -76,7 +89,8 @@ def _fronted(part: Part) -> dict[str, Part]:
 
 def _own(part: Part, subject: Subject, context: Context) -> Side:
     """The part itself, or the figure that it comments on, as in "447 min last night, well above the mean"."""
-    if part.figure or part.named or any(time.kind != "whole" for time in part.whens):
+    compared = part.following is not None and bool(part.following.role)
+    if part.figure or part.named or any(time.kind != "whole" or not compared for time in part.whens):
         return Side(part, part.scope)
     earlier = [each for each in part.earlier() if each.figure and each.role not in ("from", "than")]
     if not part.before and part.has("it"):
@@ -113,12 +127,12 @@ def _restated(part: Part, subject: Subject, context: Context) -> Pair | None:
     if not part.has("size") or part.figure or any(time.kind != "whole" for time in part.whens):
         return None
     before = context.parts[: context.parts.index(part)]
-    stated = [each for each in (*(context.said.parts if part.has("it", "change") else ()), *before) if each.figure]
+    stated = [each for each in (*(context.said.stated if part.has("it", "change") else ()), *before) if each.figure]
     stated = [each for each in stated if any(map(subject.meets, each.subjects)) and not each.has(*EXTREMES, "spread")]
     if len(stated) < 2:
         return None
     first, second = stated[-2:]
-    if second.role in ("than", "from"):
+    if second.role in ("than", "from") and not (part.has(*MOVES) and _in_order(first, second, context)):
         return Pair(_side(first, context), _side(second, context), part.span[1])
     found = _in_order(first, second, context) or _pair(_side(second, context), _side(first, context))
     return found._replace(end=part.span[1])

@@ -3,8 +3,9 @@
 from dataclasses import replace
 
 from balmslab import evidence
+from balmslab.claims.grammar.calendar import when
 from balmslab.claims.grammar.context import Context
-from balmslab.claims.grammar.phrase import COMPARISONS, EXTREMES, MOVES, Phrase, near
+from balmslab.claims.grammar.phrase import COMPARISONS, EXTREMES, LEVELS, MOVES, Phrase, near
 from balmslab.claims.lexicon import particles
 
 
@@ -13,8 +14,14 @@ def _number(phrases: list[Phrase], index: int, context: Context) -> None:
     phrase, before, after = phrases[index], near(phrases, index, -1), near(phrases, index, 1)
     amount = phrase.amounts[0]
     is_length = amount.value == len(context.days) and near(phrases, index - 1, -1).text in particles("lasting")
-    if near(phrases, index, -1, ("pause",)).text in ("age", "aged", "ages") or amount.unit == "years":
+    label = near(phrases, index, -1, ("pause",))
+    lettered = (
+        before.text == "=" and len(label.text) == 1 and label.text not in "nm" and label.has("word")
+    )  # "z = -0.3"
+    if lettered or label.text in ("age", "aged", "ages") or amount.unit == "years":
         phrase.become("foreign")
+    elif days := _listed_days(phrases, index, context):
+        phrase.become("time", when=when(days, kind="listed"))
     elif phrase.has("signed") and _is_negative(phrases, index, context):
         phrase.become("number", amount=replace(amount, value=-amount.value if phrase.has("down") else amount.value))
     elif phrase.text in particles("multiples") and near(phrases, index, 1, ("plain",)).has("word"):
@@ -34,14 +41,30 @@ def _number(phrases: list[Phrase], index: int, context: Context) -> None:
         phrase.subjects = (context.report,)
     elif _counts_days(phrases, index, context):
         phrase.become("tally", amount=amount)
-    elif phrase.text.isalpha() and after.has("time") and after.text.endswith("s") and " " not in after.text:
-        phrase.become("foreign")  # "three Mondays"
-    elif phrase.text.isalpha() and after.has("word") and not before.has("channel", "to"):
-        phrase.become("word")
+    elif phrase.text.isalpha() and _counts_something_else(after) and not before.has("channel", "to"):
+        phrase.become("foreign")
     elif before.text in particles("definite") and after.has(*EXTREMES) and amount.value < 8:
         phrase.become("rank", amount=amount)
     elif before.text in particles("definite") and is_length:
         phrase.become("time", when=context.whole)
+
+
+def _counts_something_else(noun: Phrase) -> bool:
+    """True of what follows the number in "four factors", "three Mondays" and "two missing wearable days"."""
+    return noun.has("word", "missing", *LEVELS) or (
+        noun.has("time") and noun.text.endswith("s") and " " not in noun.text
+    )
+
+
+def _listed_days(phrases: list[Phrase], index: int, context: Context) -> list[int]:
+    """The numbers of "two missing days (6 and 23)", if they rise and lie in the window."""
+    phrase, noun = phrases[index], near(phrases, index - 1, -1)
+    bracketed = (near(phrases, index, -1).text, near(phrases, index, 1).text) == ("(", ")")
+    days = [int(each.value) for each in phrase.amounts if not each.unit and each.step == 1 and each.is_point]
+    if not (bracketed and noun.text.endswith("days") and not noun.when and len(days) == len(phrase.amounts) > 1):
+        return []
+    rated = context.report is not None and max(days) <= context.extent(context.report.names[0])[1]
+    return days if days == sorted(set(days)) and set(days) <= set(context.days) and not rated else []
 
 
 def _is_rating(phrases: list[Phrase], index: int, context: Context) -> bool:

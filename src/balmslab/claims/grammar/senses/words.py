@@ -165,10 +165,11 @@ def _top(phrases: list[Phrase], index: int, context: Context) -> None:
 def _not_until(phrases: list[Phrase], index: int, context: Context) -> None:
     """Who did not go to bed until 01:08 went at 01:08."""
     figure = near(phrases, index, 1)
-    if phrases[index].text == "until" and figure.has("number") and figure.amounts[0].unit in (CLOCK, "h:mm"):
-        if not any(each.has("number") for each in phrases[max(index - 4, 0) : index]):
-            for each in phrases[max(index - 4, 0) : index + 1]:
-                each.tags = frozenset(["plain"]) if each.has("no", "fresh") else each.tags
+    words = Phrases(phrases[max(index - 4, 0) : index + 1])
+    timed = figure.has("number") and figure.amounts[0].unit in (CLOCK, "h:mm")
+    if phrases[index].text == "until" and timed and not words.has("number"):
+        for each in filter(None, (words.find("no"), phrases[index])):
+            each.become("plain")
 
 
 def _condition(phrases: list[Phrase], index: int, context: Context) -> None:
@@ -197,7 +198,10 @@ def _condition(phrases: list[Phrase], index: int, context: Context) -> None:
     for each in (phrases[position], *words):
         each.subjects = ()
         each.become("plain")
-    figure.become("time", when=when(days) if phrases[position].text == "on" else when(days, later))
+    if words[0].text.endswith(("after", "following")):
+        figure.become("time", when=when(later))
+    else:
+        figure.become("time", when=when(days) if phrases[position].text == "on" else when(days, later))
 
 
 def _names_days(phrase: Phrase) -> bool:
