@@ -14,6 +14,8 @@ CASES = {
         ("Three of the last four ratings were {}.", "2", "3", "wrong_arithmetic"),
         ("Of the 13 reports, {} were 2.", "three", "five", "wrong_arithmetic"),
         ("Stress ranged from 1 to 5, with {} the most common answer.", "4", "2", "wrong_arithmetic"),
+        ("There are six 4s, {} 3s and three 2s.", "two", "five", "wrong_arithmetic"),
+        ("Sleep was 401 (day 8) and 318 min (day 11), with stress of 3 and {}.", "1", "4", "wrong_day"),
         ("The only {} came on day 3.", "5", "1", "wrong_day"),
         ("372 min of sleep on day 9 went with a {}.", "3", "5", "wrong_day"),
         ("The last three ratings were 1, {} and 2.", "2", "4", "wrong_day"),
@@ -52,10 +54,12 @@ CASES = {
         ("Screen time rose between the weeks (167 vs. {} min).", "271", "330", "wrong_arithmetic"),
         ("Sleep was longer in week 1 than in week 2 (463 vs. {} min).", "373", "300", "wrong_arithmetic"),
         ("Steps fell by {} between Saturday March 9 (14,210) and day 12 (4,350).", "69%", "40%", "wrong_arithmetic"),
+        ("Resting heart rate rose {} bpm to 68 yesterday.", "2", "6", "wrong_arithmetic"),
         ("Sleep was 318 min on {} (day 11).", "Thursday", "Monday", "wrong_day"),
     ],
     "plain directions": [
         ("Steps have {}.", "decreased", "increased", "wrong_direction"),
+        ("On workdays, sleep {} to 402 minutes.", "drops", "rises", "wrong_direction"),
         ("Screen time was {} on day 11.", "high", "low", "wrong_direction"),
         ("Resting heart rate came {} from 68 bpm yesterday to 67 today.", "down", "up", "wrong_direction"),
         ("Sleep has {} (512 → 498 → 401).", "fallen", "risen", "wrong_direction"),
@@ -128,6 +132,11 @@ def test_times_of_day_naps_and_parts_of_a_day(case):
         "Sleep averaged 418 minutes, which is in the 30th percentile of similar users (460 minutes).",
         "Reduced screen time would help, and more sleep is an area for improvement.",
         "There are two missing wearable days.",
+        "Yesterday was calm. Screen time (208 min) was about average.",
+        "Steps peaked at 14,210 on day 6, with a smaller one of 11,930 on day 4.",
+        "Steps were 7,010 and 5,230 on the last two days, following a low of 4,350.",
+        "Resting heart rate (67 bpm) has not moved much.",
+        "Don't sleep more than 400 minutes.",
     ],
 )
 def test_true_words_that_are_hard_to_read_raise_no_alarm(window, text):

@@ -48,6 +48,7 @@ def test_a_device_that_recorded_nothing_is_not_borne_out_by_one_channel(window):
         ("The shortest night was 318 minutes.", (11,)),
         ("Resting heart rate went from 57 to 68.", (2, 13)),
         ("Sleep was under six hours on three nights.", (10, 11, 12)),
+        ("Sleep fell to 389 min today, down from ~450 min in the first week.", (1, 2, 3, 4, 5, 6, 7, 13, 14)),
         ("Their last stress rating was 2.", (13,)),
     ],
 )

@@ -38,6 +38,7 @@ class Amount:
     worded: bool = False
     out_of: float | None = None
     upper_step: float | None = None
+    twelve_hour: bool = False  # whether a time such as "6:30" leaves its half of the day open
 
     @property
     def is_point(self) -> bool:
@@ -105,7 +106,8 @@ class Amount:
             return None
         centre = evidence.mean(series) or 0
         ends = (self.value, self.value if self.upper is None else self.upper)
-        low, high = sorted(evidence.nearest_turn(end, centre, DAY if self.unit == CLOCK else DAY / 2) for end in ends)
+        period = DAY / 2 if self.twelve_hour else DAY
+        low, high = sorted(evidence.nearest_turn(end, centre, period) for end in ends)
         return replace(self, value=low, unit=CLOCK, upper=None if self.upper is None else high)
 
     def _converted(self, unit: str, target: str, series: Series) -> "Amount | None":

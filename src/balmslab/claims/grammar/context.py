@@ -137,6 +137,9 @@ class Context:
         if stated is None:
             return False
         (low, high), value = self.extent(name), abs(stated.value)
+        rating = self.report and not amount.unit and amount.step == 1 and amount.value < 6
+        if level and rating and stated.value != amount.value:  # a bare 4 is a rating sooner than a number of hours
+            return False
         if series.scale:
             return value <= 2 * series.scale.max
         if not level or not high:

@@ -82,7 +82,12 @@ def _offset(phrases: list[Phrase], index: int) -> int | None:
         return None
     margin, mark = first.amounts[0], second.amounts[0]
     factor = conversion(mark.unit, margin.unit) if margin.unit else 1
-    if factor is None or margin.value > mark.value * factor or not second.text[0].isalpha():
+    if (
+        factor is None
+        or (first.text.isalpha() and not margin.unit)
+        or margin.value > mark.value * factor
+        or not second.text[0].isalpha()
+    ):
         return None
     value = mark.value * factor + (margin.value if mark.bound.startswith(">") else -margin.value)
     first.amounts = (replace(margin, value=value, unit=margin.unit or mark.unit),)
@@ -114,8 +119,10 @@ def _listed_numbers(phrases: list[Phrase], index: int) -> int | None:
         return None
     if phrases[position - 1].has("to") and not (chained or first.has("chain")):
         return None
-    if following.text in ("were", "of") and (second.text.isalpha() or near(phrases, index, -1).text == "were"):
+    if following.text in ("were", "was", "of") and (second.text.isalpha() or near(phrases, index, -1).text == "were"):
         return None  # "seven were 3 and four were 4"
+    if following.has("number") and following.text.endswith(" s"):
+        return None  # "seven 3s, four 4s"
     if second.has("signed", "more", "less") or following.has("more", "less", "up", "down"):
         return None
     if len(first.amounts) == 1 and _ends_a_statement(phrases, index, position):
@@ -208,6 +215,8 @@ def _renamed_time(phrases: list[Phrase], index: int) -> int | None:
     first, second, position, words = found
     bracketed = "(" in words
     apposed = words <= {",", "(", "the", "on"} and (bracketed or second.is_definite or not words)
+    if second.kind == "usual" and near(phrases, position, 1).has("number"):  # "the highest in the period (usual 54)"
+        return None
     if not (apposed and (same := _same_time(first, second, bracketed=bracketed))):
         return None
     phrases[index].when = same
@@ -271,6 +280,7 @@ def _listed_channels(phrases: list[Phrase], index: int) -> int | None:
     if before.text in ("of", "in") and after.has("number", "up", "down", "mean"):
         return None
     phrases[index].subjects += phrases[position].subjects
+    phrases[index].tags |= phrases[position].tags
     return position
 
 

@@ -117,9 +117,14 @@ class Part(Phrases):
 
     @property
     def is_negated(self) -> bool:
-        """Whether it has a denial, or lies within one: "never got back | to 400"."""
-        runs_on = self.previous is not None and (self.role == "to" or not self.links.phrases)
-        return self.has("no") or (runs_on and self.previous.is_negated)  # type: ignore[union-attr]
+        """Whether its figure follows a denial, perhaps in the part before: "never got back | to 400"."""
+        figure, denial = self.figure, self.find("no")
+        if figure and figure.has("bracketed"):
+            return False
+        runs_on = self.role == "to" or not self.links.phrases
+        if denial and (figure is None or denial.start < figure.start):
+            return True
+        return runs_on and self.previous is not None and (self.previous.has("no") or self.previous.is_negated)
 
     @property
     def is_listed(self) -> bool:
@@ -332,6 +337,8 @@ def _times_clash(first: Part, second: Part) -> bool:
 
 
 def _merge(part: Part, target: Part) -> None:
+    if part.host and part.figure:
+        part.figure.tags |= {"bracketed"}
     target.phrases = sorted(target.phrases + part.phrases, key=lambda phrase: phrase.start)
     target.refresh()
     for inner in part.brackets:

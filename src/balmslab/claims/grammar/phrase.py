@@ -135,11 +135,6 @@ class Phrases:
         return self.phrases[0].start, self.phrases[-1].end
 
     @property
-    def names_a_figure(self) -> bool:
-        """Whether a figure comes with its channel, as in "8,000 steps"."""
-        return any(phrase.amounts and phrase.subjects for phrase in self.phrases)
-
-    @property
     def whens(self) -> list[When]:
         return [phrase.when for phrase in self.phrases if phrase.when]
 

@@ -78,7 +78,8 @@ class Phraser:
             best = time[0], Phrase(0, 0, "", _TIME, when=time[1])
         named = token.text in _NOUN_OPENERS or token.text in self._mentions.openers
         if named and (mention := self._mentions.read(tokens, index)) and not (best and best[0] >= mention[0]):
-            best = mention[0], Phrase(0, 0, "", _CHANNEL, subjects=(mention[1],))
+            kind = _CHANNEL | {"record"} if tokens[mention[0] - 1].text == "data" else _CHANNEL  # "no phone data"
+            best = mention[0], Phrase(0, 0, "", kind, subjects=(mention[1],))
         if token.kind in quantities.OPENERS or token.text in quantities.OPENERS:
             found = quantities.quantity(tokens, index, self._mentions.units, self._length)
             if found and not (best and best[0] >= found[0]):

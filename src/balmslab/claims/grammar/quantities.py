@@ -147,7 +147,8 @@ def span(first: Amount, second: Amount) -> Amount:
     if second.unit == "clock" and not first.unit:  # "1-3 am"
         low, first = second.value - (second.value // 60 - first.value) % 12 * 60, second
     steps = (first.step, second.step) if low == first.value else (second.step, first.step)
-    return Amount(low, second.unit or first.unit, steps[0], first.hedged, upper=high, upper_step=steps[1])
+    amount = Amount(low, second.unit or first.unit, steps[0], first.hedged, upper=high, upper_step=steps[1])
+    return replace(amount, twelve_hour=first.twelve_hour and second.twelve_hour)
 
 
 def _fraction(tokens: Sequence[Token], end: int, amount: Amount) -> Quantity | None:
@@ -180,8 +181,13 @@ def _measure(tokens: Sequence[Token], index: int, own_units: Trie[str]) -> Quant
         if unit and unit[1] == "clock":
             return unit[0], _time_of_day(hours, minutes, tokens[unit[0] - 1], 1), tags
         lasts = unit is not None and unit[1] == "h"
-        precision = 15 if minutes == 0 and not token.text.startswith("0") else 1  # "around 7:00"
-        return index + 1 + lasts, Amount(60 * hours + minutes, "min" if lasts else "h:mm", precision), tags
+        open_half = hours <= 12 and not token.text.startswith("0")
+        precision = 15 if minutes == 0 and open_half else 1  # "around 7:00"
+        return (
+            index + 1 + lasts,
+            Amount(60 * hours + minutes, "min" if lasts else "h:mm", precision, twelve_hour=open_half),
+            tags,
+        )
     if token.kind != "#" and not (token.text == "a" and at(tokens, index + 1).text in ("hundred", "thousand")):
         return None
     value = token.value if token.kind else 1
@@ -219,7 +225,7 @@ def _measure(tokens: Sequence[Token], index: int, own_units: Trie[str]) -> Quant
 
 def _time_of_day(hours: float, minutes: int, half: Token, step: float) -> Amount:
     if half.text == "o'clock":
-        return Amount(60 * hours + minutes, "h:mm", step)
+        return Amount(60 * hours + minutes, "h:mm", step, twelve_hour=True)
     return Amount(60 * (hours % 12 + 12 * half.text.startswith("p")) + minutes, "clock", step)
 
 
@@ -281,5 +287,5 @@ def _is_pronoun(tokens: Sequence[Token], index: int) -> bool:
     """The word "one" counts something only in "one call", "from one to" and the like."""
     before, after = at(tokens, index - 1).text, at(tokens, index + 1).text
     bounded = before in ("from", "to", "just", "least", "than") or (after == "to" and before != "only")
-    counts = NOUNS.longest(tokens, index + 1) or bounded
+    counts = NOUNS.longest(tokens, index + 1) or bounded or (after == "was" and at(tokens, index + 2).is_whole)
     return not counts or before in ("the", "each", "this", "that", "no") or after in ("of", "off")

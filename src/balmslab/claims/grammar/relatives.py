@@ -97,8 +97,11 @@ def _counted(time: When, part: Part, context: Context) -> When:
     order = context.parts.index(part)
     around = (*reversed(context.parts[:order]), *(context.parts[order + 1 :] if time.relative in _BACKWARD else ()))
     named = (each for other in around for each in reversed(other.whens) if each.options and each.kind != "whole")
-    if anchor := next(iter(own), None) or next(named, None):
-        return context.calendar.resolve(time, anchor)
+    anchors = own or list(named)
+    if time.relative == "until_then" and len(anchors) > 1:  # "before" the last day named, or before them all
+        return when(*(days for each in anchors for days in context.calendar.resolve(time, each).options), kind="vague")
+    if anchors:
+        return context.calendar.resolve(time, anchors[0])
     earlier = context.calendar.resolve(time, context.said.time) if context.said.time else When()
     if time.relative not in _BACKWARD:
         return earlier

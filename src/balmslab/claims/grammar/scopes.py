@@ -5,6 +5,7 @@ from balmslab.claims.grammar.context import Context
 from balmslab.claims.grammar.parts import Part, Scope
 from balmslab.claims.grammar.phrase import COMPARISONS, EXTREMES, MOVES, STATISTICS, When
 from balmslab.claims.lexicon import particles
+from balmslab.claims.typed import Days
 
 
 def bind(part: Part, context: Context) -> None:
@@ -17,6 +18,9 @@ def bind(part: Part, context: Context) -> None:
         if part.role == "than" and part.figure and not part.head.figure and part.head.scope.times and not own.is_day:
             part.scope = Scope((own, *part.head.scope.times), part.head.scope.fixed)  # "above average (480 min)"
         return
+    if listed := _one_for_each(part, context):
+        part.scope = Scope((when(listed, kind="listed"),), fixed=True)
+        return
     described = part.brackets and not part.has("number", "flat", *MOVES, *COMPARISONS)
     inner = own_time(part.brackets[0]) if described else None  # "the shortest nights (321-323 min on days 2-4)"
     scope = Scope((inner,), fixed=True) if inner and inner.is_definite else _lent(part, context)
@@ -25,6 +29,14 @@ def bind(part: Part, context: Context) -> None:
         compared = part.role == "than" and not part.head.figure
         scope = Scope((context.whole, *scope.times), scope.fixed) if compared else Scope()
     part.scope = Scope() if _is_taken(part, scope) else scope
+
+
+def _one_for_each(part: Part, context: Context) -> Days:
+    """The days that the sentence has named one by one, if a list has a figure for each: "..., rated 3, 3 and 2"."""
+    earlier = context.parts[: context.parts.index(part)] if part.figure and not part.role else []
+    days = tuple(time.days[0] for each in earlier for time in each.whens if time.is_day and len(time.options) == 1)
+    alone = not any(each.role or each.subjects == part.subjects for each in earlier)
+    return days if part.figure and alone and len(days) == len(part.figure.amounts) > 1 else ()
 
 
 def _is_taken(part: Part, scope: Scope) -> bool:
@@ -46,6 +58,7 @@ def own_time(part: Part) -> When | None:
     times = part.whens
     if len(times) < 2:
         return times[0] if times else None
+    times = [time for time in times if time.kind != "vague" or not any(each.is_definite for each in times)]
     if days := [time for time in times if time.is_day] or [time for time in times if time.kind == "listed"]:
         days = [time for time in days if not time.readings] or days
         placed = [each for each in part.phrases if each.when in days and part.figure and each.start > part.figure.start]
@@ -64,8 +77,8 @@ def _lent(part: Part, context: Context) -> Scope:
         return part.head.scope if part.figure and part.figure.amounts[1:] else Scope()
     if part.role == "to":
         head = part.head
-        later = bool(head.scope.times) and not head.has("time") and head.scope.times[0].kind == "vague"
-        return head.scope if (head.scope.is_day or later) and not head.figure else _trailing(part)
+        alone = part.previous is head and not head.scope.is_whole  # with a "from", a span covers both ends
+        return head.scope if (head.scope.is_day or alone) and not head.figure else _trailing(part)
     if part.role == "than":
         head = part.head
         if part.has(*STATISTICS) and part.figure and not head.figure and (head.scope.is_day or part.figure.amounts[1:]):
@@ -95,7 +108,7 @@ def _trailing(part: Part) -> Scope:
     """The time that closes a list: "251 min of screen time and 75 unlocks yesterday"."""
     for later in part.later():
         listed = later.links.phrases and all(link.text in (",", "and", "&", "+") for link in later.links.phrases)
-        if not listed or later.role or later.has(*STATISTICS) != part.has(*STATISTICS):
+        if not listed or later.role or later.has("except") or later.has(*STATISTICS) != part.has(*STATISTICS):
             break
         time, first = own_time(later), later.find("number", "channel", *EXTREMES)
         if time is None:
@@ -113,6 +126,8 @@ def _leading(part: Part, context: Context) -> Scope:
     """The time last named. It is fixed if it opened the sentence, or if nothing since has begun a new statement."""
     tight, contrasted, sequel, step = True, False, False, part
     for earlier in part.earlier():
+        if step.phrases[0].has("lag", "lead"):  # ", following a low of 4,280"
+            return Scope()
         tight = tight and _is_tight(step)
         contrasted = contrasted or step.links.uses(*particles("contrasts"))
         sequel = sequel or step.links.uses("then", "before")
@@ -124,6 +139,10 @@ def _leading(part: Part, context: Context) -> Scope:
             continue
         if sequel and scope.times[0].options:  # "..., then back to 376"
             return Scope((when(context.days[scope.times[0].days[-1] :] or context.days, kind="vague"),))
+        rated = any(subject.report for subject in (*part.subjects, *earlier.subjects))
+        # Beside another channel's figure, "with" or "when" need not mean the same day.
+        beside = part.named and part.figure and earlier.figure and not part.figure.amounts[1:]
+        tight = tight and (rated or part.host is earlier or not beside)
         return Scope(scope.times[:2], scope.fixed and (tight or (_is_fronted(earlier) and not contrasted)))
     if context.heading and not (context.heading.is_day and part.has(*EXTREMES)):
         return Scope((context.heading,), fixed=not part.has("tally", *MOVES))

@@ -47,7 +47,8 @@ def is_score(part: Part, context: Context) -> bool:
 
 def _returns_to_facts(part: Part) -> bool:
     if part.links.uses(":"):
-        return not (part.previous and part.previous.has("norm", "general", "modal"))
+        before = part.previous
+        return before is None or before.has("time") or not before.has("norm", "general", "modal")
     return part.links.uses(*particles("contrasts"), *particles("grounds"))
 
 

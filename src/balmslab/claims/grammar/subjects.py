@@ -70,7 +70,8 @@ def _may_borrow(subject: Subject, amount: Amount, part: Part, context: Context) 
 
 def _candidates(part: Part, amount: Amount | None, context: Context) -> Iterator[tuple[tuple[Subject, ...], bool]]:
     """The subjects that it could borrow, the likeliest first, and whether each is in doubt."""
-    if amount and part.has("rating") and context.report:
+    reported = part.figure is not None and neighbour(part, part.figure, -1).text in ("reported", "reporting")
+    if amount and context.report and (reported or part.has("rating")):
         yield (context.report,), False
     passed = False
     for earlier in part.earlier():
@@ -96,13 +97,15 @@ def _candidates(part: Part, amount: Amount | None, context: Context) -> Iterator
         return
     following = next((later.named for later in part.later() if later.named), ())[:1]
     if following and not part.before and not part.has("it"):  # "Apart from 319 min on Monday, screen time ..."
-        yield (*following, *said[-1:]), False
+        yield (*following, *said[-1:]), not (amount.unit or part.has("time"))
     for subject in reversed(said):
         pointed = amount.unit or part.has("time", "tally", *STATISTICS) or (part.has("it") and not contested)
         yield (subject,), not pointed
     yield following, True
     if context.report and part.has("reported"):
         yield (context.report,), False
+    if amount.unit and part.figure and any(time.is_day for time in part.whens) and not part.strange():
+        yield (Subject(context.present, loose=True),), False  # "today's 393 min" is false if no channel has it
 
 
 def _narrowed(named: tuple[Subject, ...], part: Part, context: Context) -> tuple[Subject, ...]:

@@ -115,6 +115,8 @@ class Times:
                 continue
             if rule == "these_days" and words[-1].kind == "#" and at(tokens, end).text not in particles("verbs"):
                 continue  # only in "all four had ..." does a number stand for its days
+            if rule == "numbered_day" and words[0].kind == "#th" and at(tokens, end).text in ("in", "running", "under"):
+                continue  # "the third night in a row"
             if rule == "same" and at(tokens, end).is_whole and words[0].text == "both":  # "both days 5 and 6"
                 continue
             if rule == "same" and words[0].text in ("the", "this") and words[1].text != "same":
@@ -184,6 +186,8 @@ class Times:
             return None
         if word.text[0].isdigit():
             return start + 2, self.calendar.on(None, int(word.value))
+        if at(tokens, start - 1).text in particles("verbs"):  # "they were the second and third highest"
+            return None
         if following.text.isalpha() and following.text not in particles("after_an_ordinal"):
             return None
         return start + 2, self._by_last_unit(word, latest=word.text == "last")

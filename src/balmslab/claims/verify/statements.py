@@ -54,10 +54,12 @@ def verify(statements: Iterable[Statement], window: Window) -> list[Finding]:
     for statement in statements:
         finding, claim = _finding(statement, window, test)
         grounds = [firsts[start] for start in statement.rests_on if start in firsts]
-        if any(ground.is_fault for ground in grounds) or (statement.implied and not finding.is_fault):
-            continue
-        if isinstance(claim, typed.Change | typed.Average) and not claim.days:
+        if any(ground.is_fault for ground in grounds):
+            finding = Finding(statement.start, statement.end, "unverifiable", "rests on a figure that is refuted")
+        elif isinstance(claim, typed.Change | typed.Average) and not claim.days:
             finding = _between_stated_figures(finding, grounds)
+        if statement.implied and not finding.is_fault:
+            continue
         firsts.setdefault(statement.start, finding)
         found[finding] = claim
     return count_once(sorted(found.items(), key=lambda pair: pair[0].start))

@@ -30,10 +30,17 @@ def read(part: Part, context: Context) -> Iterator[Statement]:
 def _holder(part: Part) -> Part | None:
     """The part with the value that is counted: this one, or the next in "13 days with a duration under 6 hours"."""
     if part.figure:
-        return None if part.has(*STATISTICS) or part.figure.amounts[1:] else part
+        itemised = (
+            part.scope.is_day and part.has("time") and not part.has("run")
+        )  # "the three days had 360 (day 7), ..."
+        return None if itemised or part.has(*STATISTICS) or part.figure.amounts[1:] else part
     after = part.following
     if after and after.figure and not after.has("tally", "time") and not after.figure.amounts[0].is_point:
         return after if after.links.uses("with", "when", "where") or after.role == "than" else None
+    host = part.host
+    if host and part.has("share") and host.figure and host.figure.amounts[0].step == 1 and not host.figure.amounts[1:]:
+        rated = host.subjects and host.subjects[0].report and not host.has("mean") and host.scope.is_whole
+        return host if rated else None  # "mostly 3 (7 of 13)"
     before = part.previous
     if before and before.figure and not before.has("tally") and not before.figure.amounts[0].is_point:
         return before if part.links.uses(":") and not part.has("word") else None
@@ -60,6 +67,8 @@ def _count(part: Part, tally: Phrase, holder: Part, context: Context) -> Iterato
             if run and days[-1] == context.days[-1] and len(days) == number.value:
                 yield Count(name, days, amount, "all")
             yield Count(name, days, amount, "run" if run else "count", number)
+            if neighbour(part, tally, -1).text in ("for", "after"):
+                yield Count(name, days, amount, "run", number)
 
     def alternatives(name: str) -> Iterator[Claim]:
         """A count may leave out the target day, or be among the days that the last sentence named."""
@@ -69,8 +78,6 @@ def _count(part: Part, tally: Phrase, holder: Part, context: Context) -> Iterato
         if amount.bound in (">", "<"):
             either = replace(amount, bound=f"{amount.bound}=")
             yield from (Count(name, days, either, "count", number) for days in days_of(scope, name, context) if not run)
-        if not run and neighbour(part, tally, -1).text in ("for", "after"):
-            yield from (Count(name, days, amount, "run", number) for days in days_of(scope, name, context))
 
     for subject in holder.subjects or part.subjects:
         names = context.channels(subject, amount)

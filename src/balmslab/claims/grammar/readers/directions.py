@@ -73,8 +73,12 @@ def _is_sure(part: Part, cues: list[Phrase], pair: Pair, context: Context) -> bo
         return not part.has("no")
     if len(part.strange()) > 1 + bool(part.named and part.has("time")):
         return False
+    if before and before.scope.is_day and before.part.says("before", "previous", "prior") and not after.scope.times:
+        return False  # the day before what?
     if before and before.part.role and before.part.strange():
         return False
+    if before is None and part.figure and part.scope.is_day and not part.has("size", *MOVES):
+        return False  # "a smaller one of 7,118 on day 12"
     if before is None and (_has_loose_time(part, pair, context) or not _is_predicated(part, cues)):
         return False
     if context.restricted and not (after.scope.fixed and after.scope.is_day):

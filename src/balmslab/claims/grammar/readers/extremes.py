@@ -1,8 +1,9 @@
 """Peaks and troughs, with or without their figure and day, and the largest move from one day to the next."""
 
 from collections.abc import Iterator
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
+from balmslab.claims.amounts import Amount
 from balmslab.claims.grammar.context import Context
 from balmslab.claims.grammar.parts import Part, Scope, neighbour
 from balmslab.claims.grammar.phrase import EXTREMES, MOVES, STATISTICS, Phrase, Subject
@@ -30,65 +31,76 @@ def read(part: Part, context: Context) -> Iterator[Statement]:
 
 
 def _extreme(part: Part, cue: Phrase, subject: Subject, context: Context) -> Statement | None:
-    figure = part.figure if part.figure and len(part.figure.amounts) == 1 and not part.figure.echo else None
-    amount = figure.amounts[0] if figure and figure.amounts[0].upper is None and not part.has("tally") else None
-    scope, antecedent = part.scope, None
-    if not amount and not scope.times and part.borrowed and not part.figure:  # ", the most in the window"
+    figure = part.figure
+    single = figure and not (figure.amounts[1:] or figure.echo or figure.amounts[0].upper or part.has("tally"))
+    amount = figure.amounts[0] if figure and single else None
+    if figure is None and part.borrowed and not part.scope.times:  # "11 calls, the most in the window"
         antecedent = next((each.figure for each in part.earlier() if each.figure and not each.role), None)
-        amount = antecedent.amounts[0] if antecedent and len(antecedent.amounts) == 1 else None
-    if not amount and (not scope.times or scope.is_whole):
+        amount = antecedent.amounts[0] if antecedent and not antecedent.amounts[1:] else None
+    if amount is None and part.scope.is_whole:
         return None
-    spans = [time for time in part.whens if not (time.is_day or time.kind in ("listed", "whole"))]
-    bounded = scope.times and spans and scope.times[0] is not spans[0]
+    stated, sure = _StatedExtreme(part, cue, subject, amount, context), _is_sure(part, cue, amount, context)
+    rests_on = (part.before.span[0],) if part.before and part.borrowed and not single else ()
+    found = say(
+        part, subject, context, stated.meanings, stated.alternatives, amount=amount, sure=sure, rests_on=rests_on
+    )
+    if figure and single and not sure:  # the figure is still a reading, whatever it is the extreme of
+        return replace(found, start=cue.start, end=cue.end)
+    if figure and single and found.meanings:
+        part.taken.add(figure)
+    return found
 
-    def meanings(name: str) -> Iterator[Claim]:
-        way = direction([cue], EXTREMES, subject, context.mentions.better(name))
-        if way is None:
-            return
-        withins = days_of(Scope(tuple(spans)), name, context) if bounded else [context.days]
-        for days in days_of(scope, name, context) if not scope.is_whole else [()]:
-            rank = _rank(part, cue, days, context)
-            for within in withins:
-                yield Extreme(name, days, way, _with(days, within, part), amount, rank)
-            if len(days) > 2 and not bounded and (amount or len(days) == len(context.days)):
+
+def _is_sure(part: Part, cue: Phrase, amount: Amount | None, context: Context) -> bool:
+    noun, figure = neighbour(part, cue, 1, ("plain",)), part.figure if amount else None
+    doubts = (
+        not figure and noun in part.strange() and not noun.text.endswith("ed"),  # "the strongest predictor"
+        not amount and len(part.scope.times[0].days) > 3,  # "peaked in week 3" may be of its mean
+        figure and not is_plain(part, figure),
+        context.restricted and not (figure and part.scope.fixed),
+        context.excepted != (),
+        part.has("tally") or _is_narrowed(part, cue),
+    )
+    return not any(doubts)
+
+
+@dataclass
+class _StatedExtreme:
+    part: Part
+    cue: Phrase
+    subject: Subject
+    amount: Amount | None
+    context: Context
+
+    def meanings(self, name: str) -> Iterator[Claim]:
+        """A span beside a day is what the day is compared within. Alone, it may be that or where the day falls."""
+        part, amount, context, scope, way = self.part, self.amount, self.context, self.part.scope, self._way(name)
+        spans = tuple(time for time in part.whens if not (time.is_day or time.kind in ("listed", "whole")))
+        bounded = bool(spans) and spans[0] not in scope.times
+        withins = days_of(Scope(spans), name, context) if bounded else [context.days]
+        withins += [context.days[-7:]] if part.has("weekly") and scope.is_day else []
+        rank = _rank(part, self.cue, context)
+        for days in [] if not way else [()] if scope.is_whole else days_of(scope, name, context):
+            yield from (Extreme(name, days, way, _with(days, within, part), amount, rank) for within in withins)
+            if amount and len(days) > 2 and not bounded:
                 yield Extreme(name, (), way, days, amount, rank)
-        if part.has("weekly") and len(context.days) > 7 and scope.is_day:
-            yield Extreme(name, scope.times[0].days, way, context.days[-7:], amount)
 
-    def alternatives(name: str) -> Iterator[Claim]:
-        """A peak may be a local one, and with a borrowed day it may be another day's."""
-        way = direction([cue], EXTREMES, subject, context.mentions.better(name)) or 0
-        local = (
-            neighbour(part, cue, -1, ("time", "weekly")).text == "a"
-            or cue.text.endswith(("peaks", "highs", "lows"))
-            or part.has("so_far")
-        )
-        for days in days_of(scope, name, context):
-            if amount and (local or not scope.times):
-                yield Value(name, days, amount) if local else Extreme(name, (), -way, context.days, amount)
-            if len(days) > 2 and not amount:
-                yield Claim(name, days)
-            if subject.sign < 0 and not subject.feeling and amount:
-                yield Extreme(name, () if scope.is_whole else days, -way, context.days, amount)
-        if not scope.fixed and scope.times:
+    def alternatives(self, name: str) -> Iterator[Claim]:
+        """A peak may be a local one, or that of the span last named. With a borrowed day, it may be another day's."""
+        part, amount, context, scope, way = self.part, self.amount, self.context, self.part.scope, self._way(name)
+        days = () if scope.is_whole else scope.times[0].days
+        indefinite = neighbour(part, self.cue, -1, ("time", "weekly")).text == "a"
+        if amount and (indefinite or self.cue.text.endswith(("peaks", "highs", "lows")) or part.has("so_far")):
+            yield from (Value(name, each, amount) for each in days_of(scope, name, context))
+        if amount and self.subject.sign < 0 and not self.subject.feeling:  # it may be about the number
+            yield Extreme(name, days, -way, context.days, amount)
+        if scope.times and not scope.fixed:
             yield Extreme(name, (), way, context.days, amount)
         if context.said.time and len(context.said.time.days) > 2:
-            yield Extreme(name, () if scope.is_whole else scope.times[0].days, way, context.said.time.days, amount)
+            yield Extreme(name, days, way, context.said.time.days, amount)
 
-    after = neighbour(part, cue, 1, ("plain",))
-    strange = after.has("word") and not after.text.endswith(("ed", "ly")) and not (amount and figure)
-    period = not amount and len(scope.times[0].days) > 3
-    sure = not (strange or period or part.has("tally") or (context.restricted and not (figure and scope.fixed)))
-    sure = (
-        sure and context.excepted == () and (figure is None or is_plain(part, figure)) and not _is_narrowed(part, cue)
-    )
-    rests_on = (part.before.span[0],) if part.before and part.borrowed and not figure else ()
-    found = say(part, subject, context, meanings, alternatives, amount=amount, sure=sure, rests_on=rests_on)
-    if figure and amount and found.meanings and sure:
-        part.taken.add(figure)
-    elif figure and amount:  # the figure is still a reading, whatever it is the extreme of
-        return replace(found, start=cue.start, end=cue.end)
-    return found
+    def _way(self, name: str) -> int:
+        return direction([self.cue], EXTREMES, self.subject, self.context.mentions.better(name)) or 0
 
 
 def _with(days: Days, within: Days, part: Part) -> Days:
@@ -97,7 +109,7 @@ def _with(days: Days, within: Days, part: Part) -> Days:
     return tuple(sorted({*within[since:], *days}))
 
 
-def _rank(part: Part, cue: Phrase, days: Days, context: Context) -> int:
+def _rank(part: Part, cue: Phrase, context: Context) -> int:
     before = neighbour(part, cue, -1)
     if before.has("rank"):
         return int(before.amounts[0].value)

@@ -31,7 +31,7 @@ def read(part: Part, context: Context) -> Iterator[Statement]:
     def claims(names: tuple[str, ...]) -> tuple[Gap, ...]:
         return tuple(claim for name in names for claim in _meanings(part, scope, name, context, missing=missing))
 
-    sure = part.stance is Stance.FACT and len(part.strange()) <= 1 and not part.has("usually")
+    sure = part.stance is Stance.FACT and len(part.strange()) <= 1 and not part.has("usually", "except")
     sure = sure and not (context.restricted and not scope.fixed) and (missing or not part.strange())
     part.taken.update(each for each in part.phrases if not each.has("number"))
     if not subjects or part.borrowed:
@@ -100,9 +100,10 @@ def _recorded(part: Part, tally: Phrase, context: Context) -> Iterator[Statement
         for days in days_of(scope, name, context)
     )
     part.taken.add(tally)
-    total = tally.has("record", "share") or part.uses("the", "only", "all") or part.has("only")
+    total = tally.has("record", "share") or part.uses("the", "only", "all", "across", "over") or part.has("only")
     sure = part.stance is Stance.FACT and total and not (part.strange(tally.start) or context.restricted)
-    sure = sure and (bool(part.named) or (part.uses("n") and len(part.subjects) == 1))
+    chosen = any(each.figure and not each.figure.amounts[0].is_point for each in part.earlier())
+    sure = sure and (bool(part.named) or (part.uses("n") and len(part.subjects) == 1 and not chosen))
     yield Statement(tally.start, tally.end, claims, sure=sure and not part.scope.is_day)
 
 

@@ -52,6 +52,8 @@ class StatedLevel:
         """A figure that no day and no stretch has is false whichever days were meant."""
         amount, context, scope = self.amount, self.context, self.part.scope
         named = days_of(scope, name, context)
+        if amount.unit == "h" and amount.step == 0.1 and amount.value % 1 == 0.5:  # "6.5 hours" may be to the half hour
+            yield from replace(self, amount=replace(amount, step=0.25, worded=True)).meanings(name)
         if self.statistic and self.statistic != "mean":
             spans = named if scope.fixed else [*named, context.days, context.days[:-1], *self._nearby()]
             yield from (Value(name, days, amount, self.statistic) for days in spans if len(days) > 1)
@@ -102,7 +104,7 @@ class StatedLevel:
         """True of "3 naps", a total, since most days have none."""
         mentions = self.context.mentions
         rare = mentions.is_rare(name, self.context.window) and not mentions.counter(name)
-        return rare and not self.part.has("daily", "mean")
+        return rare and not self.part.has("daily", "mean") and not self.part.phrases[0].text.startswith("one")
 
     def _meant(self, name: str) -> list[Days]:
         """With no time of its own, a mean may be the window's, and one end of a change lies beside the other."""
@@ -160,9 +162,13 @@ class StatedLevel:
         if context.is_total(amount, name) or self._counts_events(name):
             yield Value(name, days, amount, "total")
             return
-        if self._happened or self._kind == "vague" or (part.is_end and self._kind == "whole"):
-            yield Value(name, days, amount)
-        yield Value(name, days, amount, "mean")
+        mean, reading = Value(name, days, amount, "mean"), Value(name, days, amount)
+        if self._kind == "exact" and part.role and part.has("time"):  # "down from ~430 the week before"
+            yield from (mean, reading) if self._happened and not amount.hedged else (mean,)
+        elif self._happened or self._kind == "vague" or (part.is_end and self._kind == "whole"):
+            yield from (reading, mean)
+        else:
+            yield mean
         if part.has("usually", "flat") or self._kind == "usual":
             yield Value(name, days, amount, "median")
 
@@ -175,7 +181,7 @@ class StatedLevel:
             kinds = ["mean", "median"]
         elif part.has("mean") or (self._kind == "listed" and context.is_rated(name)):
             kinds = []
-        elif self._is_habitual and self._kind == "whole":
+        elif part.has("daily") or (self._is_habitual and self._kind == "whole"):
             kinds = kinds[1:]
         for days in (days for days in named if len(days) > 1):
             yield from (Value(name, days, amount, kind) for kind in kinds)
@@ -185,14 +191,18 @@ class StatedLevel:
     def _other_days(self, name: str) -> Iterator[Claim]:
         part, amount, context, days = self.part, self.amount, self.context, self.context.days
         latest = context.recorded(name, days)[-1:] or days
-        if part.scope.fixed and not (part.has("time") or part.host or context.is_rated(name)):  # a borrowed time
+        borrowed = part.scope.fixed and not (part.has("time") or part.host or context.is_rated(name))
+        if borrowed or any(time.readings or not time.is_definite for time in part.scope.times):
             named = [each for other in context.parts for time in other.whens for each in time.options[:2]]
             yield from (Value(name, each, amount, "mean") for each in (latest, days, *named))
         if part.scope.fixed and not part.scope.is_whole:
             return
         if context.restricted and not (part.scope.fixed or self.averaged):
             yield typed.Attainable(name, days, amount)
-        elif self.statistic:
+        elif self.statistic or part.has("daily"):
+            cue = part.find(*STATISTICS)
+            if cue and part.figure and cue.start > part.figure.start and not context.is_rated(name):
+                yield Value(name, latest, amount)  # "355 min, in line with the average"
             spans = [days[:-1] or days, *(() if part.scope.fixed else self._nearby())]
             yield from (Value(name, each, amount, "mean") for each in spans)
         else:
@@ -206,7 +216,9 @@ class StatedLevel:
         insists = part.is_negated or part.has("every", "range")
         rough = amount.bound or all(end.is_round for end in amount.ends)
         strict = insists or part.has("usually", "rarely") or not rough
-        if not part.scope.fixed and (context.restricted or part.scope.times or (amount.bound and not strict)):
+        if not part.scope.fixed and (
+            context.restricted or part.scope.times or part.is_end or (amount.bound and not strict)
+        ):
             if amount.bound or not strict:
                 yield Count(name, context.days, amount, "some")
             else:

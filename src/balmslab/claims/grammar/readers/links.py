@@ -85,9 +85,10 @@ def _link(
     span = min(part.span[0] for part in parts), max(part.span[1] for part in parts)
     meant = links(delays if stated else delays[:1])
     others = () if tally else links((0, 1))
-    if amount and not stated.has("signed"):  # type: ignore[union-attr]
-        others += tuple(replace(each, amount=replace(amount, value=-amount.value)) for each in meant if way == -1)
-    return Statement(*span, meant, others, sure=known and factual and not (stated and dated)), named[0]
+    if stated and amount and way == -1 and not stated.has("signed"):  # "inversely related (r = 0.6)"
+        others += tuple(replace(each, amount=replace(amount, value=-amount.value)) for each in meant)
+    other_measure = dated or words.says("spearman", "rank", "partial", "kendall", "rho", "\u03c1")
+    return Statement(*span, meant, others, sure=known and factual and not other_measure), named[0]
 
 
 def _way(parts: list[Part], words: Phrases, named: list[Subject]) -> int | None:
@@ -104,7 +105,5 @@ def _way(parts: list[Part], words: Phrases, named: list[Subject]) -> int | None:
     ]
     if len(ways) == 2:
         return ways[0] * ways[1] * named[0].sign * named[1].sign
-    positive = words.says("positive", "in tandem", "in step", "in lockstep", "in parallel") or words.says(
-        "together", "track"
-    )
+    positive = words.says("positive", "in tandem", "in step", "in lockstep", "in parallel", "together", "track")
     return 1 if positive and words.has("together", "r") and len(ways) < 2 else None

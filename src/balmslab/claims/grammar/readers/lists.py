@@ -33,7 +33,7 @@ def read(part: Part, figure: Phrase, context: Context) -> Iterator[Statement]:
         meanings, alternatives = (partial(make, part, amounts, context) for make in (_recited, _elsewhere))
         sure = (
             sure
-            and (part.role == "than" or not part.has("weekly", *STATISTICS))
+            and (figure.has("bracketed") or not part.has("weekly", *STATISTICS))
             and not (part.uses("respectively") and not part.scope.fixed)
         )
         found = [
@@ -72,7 +72,7 @@ def _recited(part: Part, amounts: tuple[Amount, ...], context: Context, name: st
         fitting = [each for each in (days, recorded, moved) if len(each) == len(amounts)]
         if fitting:
             yield Readings(name, fitting[0], amounts)
-        elif part.has("chain"):  # "4 → 3 → 2" are readings in a row
+        elif part.has("chain") or (context.is_rated(name) and len(amounts) > 3):  # readings in a row
             runs = [recorded[start : start + len(amounts)] for start in range(len(recorded) - len(amounts) + 1)]
             yield from (Readings(name, run, amounts) for run in reversed(runs[-_MOST_RUNS:]))
         elif len(days) > len(amounts) and not (context.is_rated(name) and len(days) > 2 * len(amounts)):
@@ -82,5 +82,5 @@ def _recited(part: Part, amounts: tuple[Amount, ...], context: Context, name: st
 def _elsewhere(part: Part, amounts: tuple[Amount, ...], context: Context, name: str) -> Iterator[Claim]:
     named = days_of(part.scope, name, context)
     yield from (Readings(name, days, amounts[::-1]) for days in named if len(days) == len(amounts) > 2)
-    if not part.scope.fixed or not part.scope.times[0].is_definite:
+    if part.scope.is_day or not (part.scope.fixed and part.scope.times[0].is_definite):
         yield Readings(name, context.days, amounts, complete=False)

@@ -126,8 +126,9 @@ class Movement:
                 previous = context.recorded(name, earlier)[-1:] if moves else context.other_than(days)
                 yield from [self._change(name, days, previous)] if previous and way != 0 else ()
             else:
-                yield from self._within(name, days, way) if moves else ()
-                against = earlier if moves and earlier else context.other_than(days)
+                unbroken = moves and days[-1] - days[0] < len(days) + len(context.excepted or ())  # unlike "workdays"
+                yield from self._within(name, days, way) if unbroken else ()
+                against = earlier if unbroken and earlier else context.other_than(days)
                 if against and way != 0 and not part.says("trend"):
                     yield self._change(name, days, against)
                     yield from [self._change(name, days, earlier[-len(days) :])] if earlier and self.size else ()

@@ -63,6 +63,9 @@ def _adjective(part: Part, context: Context) -> Iterator[Statement]:
 
         cue = part.find(*LEVELS)
         sure = not part.strange() and part.scope.times[0].is_definite and not (cue and cue.has("good", "bad"))
+        sure = sure and (
+            cue is not None or part.has("reported") or part.uses("they", "she", "he", "you")
+        )  # not "a calm day"
         statement = say(part, subject, context, meanings, sure=sure and len(part.scope.times[0].options) == 1)
         if statement.meanings and context.series(subject):
             part.taken.update(each for each in part.phrases if each.has("time", *LEVELS))

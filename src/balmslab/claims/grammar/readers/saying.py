@@ -48,6 +48,7 @@ def statistic_of(part: Part) -> Statistic | None:
         parallel = part.is_listed and bool(before.figure) and not (part.scope.times or before.scope.times)
     else:
         parallel = bool(before.figure or part.host or part.role) and bool(part.has("time") or part.host)
+        parallel = parallel and not part.uses("was", "were")
     return statistic_of(before) if parallel else None
 
 
@@ -112,7 +113,7 @@ def say(
             rivals = context.channels(Subject(tuple(rivals), loose=True), amount, level=level)
         elif not (subject.loose or part.has(*_VALUED)):
             rivals = []
-        yield from (claim for name in rivals for claim in meanings(name))
+        yield from (claim for name in rivals for claim in (*meanings(name), *alternatives(name)))
 
     dated = amount is not None and part.scope.is_day and part.scope.fixed and part.borrowed
     dated = dated and amount is not None and bool(amount.unit or amount.value >= 100)
@@ -139,4 +140,6 @@ def _is_cited(part: Part, subject: Subject, context: Context) -> bool:
         return False
     if subject.report:
         return part.has("time", *STATISTICS) and part.figure is not None
-    return subject.names[0] in CHANNELS or part.has("time") or (part.has("number") and not part.has("norm"))
+    if subject.names[0] in CHANNELS:
+        return True
+    return part.has("time", "number") and not (part.has("norm", "comment") or part.head.is_negated)

@@ -18,7 +18,8 @@ def _number(phrases: list[Phrase], index: int, context: Context) -> None:
     lettered = (
         before.text == "=" and len(label.text) == 1 and label.text not in "nm" and label.has("word")
     )  # "z = -0.3"
-    if lettered or label.text in ("age", "aged", "ages") or amount.unit == "years":
+    numbered = index == 1 and before.has("word") and after.text == ":"  # "Strategy 1:"
+    if lettered or numbered or label.text in ("age", "aged", "ages") or amount.unit == "years":
         phrase.become("foreign")
     elif days := _listed_days(phrases, index, context):
         phrase.become("time", when=when(days, kind="listed"))
@@ -89,7 +90,12 @@ def _counts_days(phrases: list[Phrase], index: int, context: Context) -> bool:
         return True
     value = near(phrases, index + 1, 1, ("plain", "reported", "channel")).amounts
     is_subject = is_subject or (index == 0 and verb.text == "were")
-    return is_subject and counts and bool(value) and (not value[0].is_point or verb.text == "were")
+    return (
+        is_subject
+        and counts
+        and bool(value)
+        and (not value[0].is_point or verb.text == "were" or phrases[index].text == "one")
+    )
 
 
 def _is_negative(phrases: list[Phrase], index: int, context: Context) -> bool:
@@ -140,7 +146,9 @@ def _is_size(phrases: list[Phrase], index: int) -> bool:
         starts_a_move = near(phrases, index + 1, 1).has("to", "from")  # "72 down to 44"
         if not starts_a_move or amount.unit == "%" or near(phrases, index, -1).text in ("a", "an"):
             return True
-    return _follows_a_change(phrases, index) and not after.has("to")
+    end = near(phrases, index + 1, 1).amounts if after.has("to") else (amount,)
+    start = after.has("to") and not (end and end[0].value > 3 * amount.value)  # "rose 58 to 67", but "rose 4 to 66"
+    return _follows_a_change(phrases, index) and not start
 
 
 def _is_verb(phrases: list[Phrase], index: int) -> bool:

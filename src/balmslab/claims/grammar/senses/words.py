@@ -75,7 +75,7 @@ def _preposition(phrases: list[Phrase], index: int, context: Context) -> None:
         phrase.become("time", when=When(relative="since_then" if phrase.text == "since" else "until_then"))
     elif phrase.text in ("but one", "but two") and near(phrases, index, -1).has("pause"):
         phrase.become("fresh")
-    elif phrase.text == "up" and after.text == "to" and near(phrases, index, -1).text in particles("counting"):
+    elif phrase.text == "up" and after.text == "to" and near(phrases, index, -1).text in ("(", *particles("counting")):
         phrase.become("max")  # "logged up to 9,000"
         after.become("plain")
     elif phrase.text in ("under", "beneath") and near(phrases, index, 1, ("plain",)).has("word"):
@@ -154,6 +154,15 @@ def _timing(phrases: list[Phrase], index: int, context: Context) -> None:
         series = context.series(subjects[0]) if subjects else None
         if (series and series.unit == CLOCK) or near(phrases, index, 1).text == "than":
             phrase.become(_TIMING[phrase.text])
+
+
+def _average(phrases: list[Phrase], index: int, context: Context) -> None:
+    """In "350 minutes was about average", the figure is no mean."""
+    verb = near(phrases, index, -1, ("slightly",))
+    if verb.text in ("about", "around", "near", "roughly", "fairly", "quite", "perfectly", "at"):
+        verb = near(phrases, phrases.index(verb), -1)
+    if phrases[index].text == "average" and verb.text in ("is", "was", "are", "were"):
+        phrases[index].become("plain")
 
 
 def _top(phrases: list[Phrase], index: int, context: Context) -> None:
@@ -283,6 +292,7 @@ RULES = (
     (("past",), _latest),
     (("time", "word"), _timing),
     (("reach",), _top),
+    (("mean",), _average),
     (("fresh",), _not_until),
     (("number",), _condition),
     (("time", "tally"), _reports),
