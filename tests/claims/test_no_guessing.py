@@ -16,6 +16,7 @@ def test_a_match_on_another_day_confirms_nothing(window):
     assert verdicts("Phone use yesterday (139 min) was low.", window) == ["wrong_day"]
     assert verdicts("Screen time was 139 min.", window) == ["unverifiable"]
     assert verdicts("Screen time was 219 min.", window) == ["supported"]  # the mean
+    assert verdicts("Screen time was 256 min.", window) == ["supported"]  # the latest reading
 
 
 def test_a_figure_that_no_day_has_is_false_whichever_day_was_meant(window):

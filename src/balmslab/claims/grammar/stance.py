@@ -2,7 +2,7 @@
 
 from balmslab.claims.grammar.context import Context
 from balmslab.claims.grammar.parts import Part, Stance, neighbour
-from balmslab.claims.grammar.phrase import EXTREMES, MOVES, STATISTICS, Phrase, Phrases
+from balmslab.claims.grammar.phrase import COMPARISONS, EXTREMES, MOVES, STATISTICS, Phrase, Phrases
 from balmslab.claims.lexicon import particles
 
 _UNREAL = ("modal", "hypothetical", "general")  # a figure after one of these need not be this person's
@@ -26,10 +26,14 @@ def settle(parts: list[Part]) -> None:
 
 
 def is_score(part: Part, context: Context) -> bool:
-    """Whether its figure is the prediction, or describes the scale: a small bare number, said of no earlier day."""
+    """Whether it gives the prediction or describes the scale, as a small bare number said of no earlier day does."""
     figure = part.figure
+    if figure is None:  # "they feel relaxed today"
+        today = bool(part.whens) and all(time.days == context.days[-1:] and not time.readings for time in part.whens)
+        rated = bool(part.named) and all(subject.report for subject in part.named)
+        return today and rated and not part.has("missing", "no", "than", *MOVES, *COMPARISONS, *EXTREMES)
     top = 100 if part.has("predict") or any(subject.report for subject in part.named) else 10
-    if figure is None or any(each.unit not in ("", "rating", "points") or each.value > top for each in figure.amounts):
+    if any(each.unit not in ("", "rating", "points") or each.value > top for each in figure.amounts):
         return False
     if any(not subject.report and not subject.vague for subject in part.named) or part.has("tally", *STATISTICS):
         return False
@@ -65,6 +69,9 @@ def _stance(part: Part, cue: Phrase | None, carried: Phrase | None) -> Stance:
     stated = part.find(*_STATED)
     dated = part.has("number", "tally") and any(time.is_definite for time in part.whens)
     measured = dated or (part.has("number") and part.has("tally", "from", *STATISTICS, *EXTREMES))
+    sensed = part.figure is not None and any(not subject.report for subject in part.named) and not part.strange()
+    if sensed and all(each.has("comment") for each in filter(None, (cue, carried))):
+        measured = True  # "the data indicate that resting heart rate was 64"
     if (part.role or part.host) and not (cue and stated and (cue.start < stated.start or cue.has("general"))):
         owner = part.host if part.host and not part.previous else part.head
         if owner is not part and owner.stance is not Stance.ASIDE:

@@ -171,6 +171,8 @@ class StatedLevel:
             yield mean
         if part.has("usually", "flat") or self._kind == "usual":
             yield Value(name, days, amount, "median")
+        if not (part.scope.times or part.role or rating or quantifier or part.has("daily") or context.restricted):
+            yield Value(name, context.recorded(name, days)[-1:] or days, amount)  # as things stand: the latest reading
 
     def _other_statistics(self, name: str, named: list[Days]) -> Iterator[Claim]:
         part, amount, context = self.part, self.amount, self.context
