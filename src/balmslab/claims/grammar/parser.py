@@ -69,10 +69,10 @@ def _unread(part: Part, context: Context) -> Iterator[Statement]:
 
 
 def _is_unread(time: When, part: Part, context: Context) -> bool:
-    """Not if it dates another part's claim or the prediction, or is a heading."""
+    """Not if it names no day ("the latest readings"), dates another claim or the prediction, or is a heading."""
     if time.options and not (time.is_day or time.ends):
         return False
-    if (time.readings and part.taken) or (context.excepted and set(time.days) <= set(context.excepted)):
+    if time.readings or (context.excepted and set(time.days) <= set(context.excepted)):
         return False
     if part.stance is Stance.ASIDE and time.days == context.days[-1:]:
         return False
