@@ -7,6 +7,7 @@ import urllib.error
 import urllib.request
 from pathlib import Path
 
+import numpy as np
 import psutil
 import pytest
 
@@ -75,3 +76,32 @@ def test_a_hub_repository_gives_its_8_bit_file(monkeypatch, tmp_path):
     monkeypatch.setattr(weights.hub, "file_names", lambda _: ["model.safetensors"])
     with pytest.raises(UserError, match="converts only SmolLM2"):
         weights.locate("owner/model")
+
+
+def test_granite_is_converted_from_shards_with_its_multipliers_and_added_tokens(tmp_path):
+    import gguf
+    from safetensors.numpy import save_file
+
+    from balmslab.backbones.convert import to_gguf
+
+    sizes = {"vocab_size": 4, "max_position_embeddings": 8, "num_hidden_layers": 1, "hidden_size": 32}
+    sizes |= {"intermediate_size": 32, "num_attention_heads": 2, "num_key_value_heads": 2}
+    scales = {"attention_multiplier": 0.5, "embedding_multiplier": 12.0, "residual_multiplier": 0.25}
+    rest = {"model_type": "granite", "logits_scaling": 8.0, "rope_theta": 1e4, "rms_norm_eps": 1e-5}
+    tokenizer = {"model": {"vocab": {"a": 0, "b": 1, "ab": 2}, "merges": ["a b"]}}
+    files = {
+        "config.json": sizes | scales | rest | {"bos_token_id": 0, "eos_token_id": 0},
+        "tokenizer.json": tokenizer | {"added_tokens": [{"id": 3, "content": "<role>"}]},
+        "tokenizer_config.json": {"chat_template": "{{ messages }}"},
+    }
+    for name, content in files.items():
+        (tmp_path / name).write_text(json.dumps(content))
+    for part, name in enumerate(["model.embed_tokens.weight", "model.layers.0.mlp.up_proj.weight"], 1):
+        save_file({name: np.ones((4, 32), np.float32)}, tmp_path / f"model-0000{part}-of-00002.safetensors")
+    to_gguf(tmp_path, tmp_path / "model.gguf", "Q4_0")
+
+    read = gguf.GGUFReader(tmp_path / "model.gguf")
+    kinds = {tensor.name: tensor.tensor_type.name for tensor in read.tensors}
+    assert kinds == {"token_embd.weight": "Q8_0", "blk.0.ffn_up.weight": "Q4_0"}
+    keys = ("granite.logit_scale", "granite.residual_scale", "tokenizer.ggml.pre", "tokenizer.ggml.tokens")
+    assert [read.fields[key].contents() for key in keys] == [8, 0.25, "refact", ["a", "b", "ab", "<role>"]]

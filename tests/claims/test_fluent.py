@@ -137,6 +137,14 @@ def test_times_of_day_naps_and_parts_of_a_day(case):
         "Steps were 7,010 and 5,230 on the last two days, following a low of 4,350.",
         "Resting heart rate (67 bpm) has not moved much.",
         "Don't sleep more than 400 minutes.",
+        "Comparing day 6 with day 5, she slept 86 minutes longer.",
+        "After two long weekend lie-ins, sleep has averaged just 373 minutes.",
+        "Resting heart rate never exceeded 68 or fell below 57.",
+        "The step spike on day 6 (14,210) is 71% above her mean.",
+        "Last Monday she slept 401 minutes. This Sunday she slept 12 minutes less.",
+        "Her average step count fell by about 4,600.",
+        "The best nights both followed screen time under 140 minutes.",
+        "Calls were a typical 3 or 4.",
     ],
 )
 def test_true_words_that_are_hard_to_read_raise_no_alarm(window, text):

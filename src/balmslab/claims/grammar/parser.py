@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from balmslab.claims.grammar import layout, relatives, scopes, senses, stance, subjects
+from balmslab.claims.grammar import caution, layout, relatives, scopes, senses, stance, subjects
 from balmslab.claims.grammar.context import Context, Said
 from balmslab.claims.grammar.groups import group
 from balmslab.claims.grammar.mentions import Mentions
@@ -53,7 +53,8 @@ def _sentence(sentence: layout.Sentence, context: Context) -> Iterator[Statement
         part.taken.update(part.phrases)
         yield from qualities.wording(part, context)
     reports = [part for part in parts if part.stance is not Stance.ASIDE and part not in scores]
-    yield from (statement for reader in _READERS for part in reports for statement in reader(part, context))
+    read = [(statement, part) for reader in _READERS for part in reports for statement in reader(part, context)]
+    yield from (caution.tempered(statement, part, context) for statement, part in read)
     yield from (statement for part in parts for statement in _unread(part, context))
     context.said = _said(parts, context.said)
 
@@ -72,13 +73,11 @@ def _is_unread(time: When, part: Part, context: Context) -> bool:
     """Not if it names no day ("the latest readings"), dates another claim or the prediction, or is a heading."""
     if time.options and not (time.is_day or time.ends):
         return False
-    if time.readings or (context.excepted and set(time.days) <= set(context.excepted)):
-        return False
-    if part.stance is Stance.ASIDE and time.days == context.days[-1:]:
+    if time.readings or (part.stance is Stance.ASIDE and time.days == context.days[-1:]):
         return False
     if len(context.parts) == 1 and part.tags <= {"time", "plain"} and time.options:
         return False
-    return not any(time in other.scope.times for other in context.parts if other.taken)
+    return not caution.is_used(time, context)
 
 
 def _why(part: Part) -> str:

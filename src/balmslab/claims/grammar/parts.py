@@ -121,10 +121,15 @@ class Part(Phrases):
         figure, denial = self.figure, self.find("no")
         if figure and figure.has("bracketed"):
             return False
-        runs_on = self.role == "to" or not self.links.phrases
+        runs_on = self.role == "to" or not self.links.phrases or self.links.uses("or", "nor")
         if denial and (figure is None or denial.start < figure.start):
             return True
         return runs_on and self.previous is not None and (self.previous.has("no") or self.previous.is_negated)
+
+    @property
+    def is_detached(self) -> bool:
+        """Whether its time is its own alone, as in "after the weekend, ..." and "apart from Monday, ..."."""
+        return self.links.has("except") or self.links.uses("after", "before", "despite", "until")
 
     @property
     def is_listed(self) -> bool:
@@ -197,7 +202,7 @@ def _pieces(phrases: list[Phrase]) -> list[Part]:
 def _is_multiple(phrases: list[Phrase], index: int) -> bool:
     """True of the ratio in "double that of week 1" and "four times Monday's", which compares with no "than"."""
     phrase, after = phrases[index], near(phrases, index, 1)
-    ratio = "size" in phrase.tags and phrase.amounts[0].unit == "ratio" and not phrase.text.endswith(("ed", "ing"))
+    ratio = "size" in phrase.tags and phrase.amounts[0].unit == "ratio" and not phrase.is_participle
     return ratio and (after.has("time", "mean") or after.text in particles("after_a_ratio"))
 
 
@@ -274,10 +279,12 @@ def _filled_in(part: Part) -> Part | None:
     joined = part.links.uses("and") and part.phrases[0].has("it") and not part.has("number", "channel")
     if not (joined or all(link.text in particles("apposing") for link in part.links.phrases)):
         return None
+    if target.is_detached and not part.host and part.named:
+        return None
     if target.named and part.named and not any(old.meets(new) for old in target.named for new in part.named):
         return None
     if not target.has("number", "word", *_SAYS, *LEVELS, *_ASIDES) and not target.role:  # a label, or a fronted time
-        return None if _times_clash(target, part) or target.links.has("except") else target
+        return None if _times_clash(target, part) or target.is_detached else target
     known = ("time", "plain", "it", "record", *(["word", "advice"] if part.uses("was", "came") else []))
     dates = part.has("time") and all(each.has(*known) for each in part.phrases) and len(part.strange()) < 2
     if dates and part.host and part.whens[0].is_day and target.phrases[-1] is target.figure:  # "4 (day 5)"

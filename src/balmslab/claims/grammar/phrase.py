@@ -88,6 +88,11 @@ class Phrase:
     def has(self, *tags: str) -> bool:
         return not self.tags.isdisjoint(tags)
 
+    @property
+    def is_participle(self) -> bool:
+        """Whether it looks like a verb's form, and so is no noun. "Bed" and "ring" do not."""
+        return len(self.text) > 4 and self.text.endswith(("ed", "ing"))
+
     def become(self, tag: str, *, amount: Amount | None = None, when: When | None = None) -> None:
         """Drop the present meaning for another."""
         self.tags, self.amounts, self.when = frozenset([tag]), (amount,) if amount else (), when

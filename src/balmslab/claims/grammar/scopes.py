@@ -132,7 +132,7 @@ def _leading(part: Part, context: Context) -> Scope:
         contrasted = contrasted or step.links.uses(*particles("contrasts"))
         sequel = sequel or step.links.uses("then", "before")
         step, scope = earlier, earlier.scope
-        if (earlier.role in ("from", "than") or earlier.links.has("except")) and part.host is not earlier:
+        if (earlier.role in ("from", "than") or earlier.is_detached) and part.host is not earlier:
             continue
         if not scope.times or (scope.is_whole and not tight):
             tight = tight and not earlier.has("number")

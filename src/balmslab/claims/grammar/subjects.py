@@ -142,9 +142,7 @@ def _has_own_subject(part: Part) -> bool:
         governs = (
             after is cue or after.text in particles("after_a_subject") or after.has(*STATISTICS, *DIRECTIONS, "range")
         )
-        if not word.text.endswith(("ed", "ing")) and (
-            governs or before.has(*STATISTICS, *DIRECTIONS) or not part.before
-        ):
+        if not word.is_participle and (governs or before.has(*STATISTICS, *DIRECTIONS) or not part.before):
             return True
     return False
 
@@ -158,7 +156,7 @@ def _is_compound(part: Part) -> bool:
     """True of "sleep pressure is 40", where the channel only describes another noun."""
     for phrase in part.phrases if "word" in part.tags else ():
         word = neighbour(part, phrase, 1)
-        if "channel" in phrase.tags and word in part.strange() and not word.text.endswith(("ed", "ing")):
+        if "channel" in phrase.tags and word in part.strange() and not word.is_participle:
             verb = neighbour(part, word, 1)
             if verb.text in particles("after_a_subject") or verb.has(*STATISTICS):
                 return True

@@ -90,9 +90,9 @@ def _finding(statement: Statement, window: Window, test: _Test) -> tuple[Finding
 
 
 def _between_stated_figures(finding: Finding, grounds: list[Finding]) -> Finding:
-    """A comparison or a mean of the text's own figures is about their days, and is true only if they are."""
+    """A comparison or a mean of the text's own figures is about their days, and needs them to be confirmed."""
     finding = replace(finding, days=tuple(sorted({day for ground in grounds for day in ground.days})))
-    if finding.verdict == "supported" and not (grounds and all(each.verdict == "supported" for each in grounds)):
+    if finding.verdict != "unverifiable" and not (grounds and all(each.verdict == "supported" for each in grounds)):
         return replace(finding, verdict="unverifiable", reason=f"{finding.reason}, which could not be confirmed")
     return finding
 

@@ -75,6 +75,8 @@ def _count(part: Part, tally: Phrase, holder: Part, context: Context) -> Iterato
         nearby = [context.days[:-1]] if not scope.times or scope.is_whole else []
         nearby += [context.said.time.days] if context.said.time and not scope.times else []
         yield from (Count(name, days, amount, "count", number) for days in nearby if len(days) > 1 and not run)
+        if figure.amounts[0].is_point and amount.bound:  # "reached 67 twice"
+            yield from (Count(name, days, figure.amounts[0], "count", number) for days in days_of(scope, name, context))
         if amount.bound in (">", "<"):
             either = replace(amount, bound=f"{amount.bound}=")
             yield from (Count(name, days, either, "count", number) for days in days_of(scope, name, context) if not run)

@@ -7,7 +7,7 @@ from balmslab.claims.grammar.parts import Part, neighbour
 from balmslab.claims.grammar.phrase import COMPARISONS, MOVES, Phrase
 from balmslab.claims.grammar.readers.movement import WAYS, Movement
 from balmslab.claims.grammar.readers.saying import is_placed, is_plain, say
-from balmslab.claims.grammar.readers.sides import Pair, pair_of
+from balmslab.claims.grammar.readers.sides import Pair, Side, pair_of
 from balmslab.claims.typed import Statement
 
 
@@ -15,6 +15,7 @@ def read(part: Part, context: Context) -> Iterator[Statement]:
     if not part.has("size", "flat", *WAYS) or part.has("derived", "variability", "spread", "range"):
         return
     cues = [each for each in part.phrases if each.has("flat", *WAYS) and each not in part.taken]
+    cues = [each for each in cues if each.has("than")] or cues  # "the spike is 45% above the mean" compares
     size = part.find("size")
     if size in part.taken or not (cues or size) or not is_placed(part):
         return
@@ -48,9 +49,10 @@ def read(part: Part, context: Context) -> Iterator[Statement]:
 def _is_readable(part: Part, cues: list[Phrase], pair: Pair) -> bool:
     """Not if it only describes a noun ("longer sleep argues against it"), or compares with something unknown."""
     after, before, _ = pair
+    if not all(is_placed(side.part) for side in pair.sides):
+        return False
     if before:
-        known = bool(before.scope.times or before.amount) and not before.part.has("norm", "general")
-        return known and is_placed(before.part) and is_placed(after.part)
+        return bool(before.scope.times or before.amount) and not before.part.has("norm", "general")
     if after.part.role == "to" and not after.part.figure:  # "back to its first-week level"
         return False
     if part.has("size"):
@@ -71,24 +73,40 @@ def _is_sure(part: Part, cues: list[Phrase], pair: Pair, context: Context) -> bo
     after, before, _ = pair
     if before and before.amount and after.amount:
         return not part.has("no")
-    if len(part.strange()) > 1 + bool(part.named and part.has("time")):
-        return False
-    if before and before.scope.is_day and before.part.says("before", "previous", "prior") and not after.scope.times:
-        return False  # the day before what?
-    if before and before.part.role and before.part.strange():
-        return False
-    if before is None and part.figure and part.scope.is_day and not part.has("size", *MOVES):
-        return False  # "a smaller one of 7,118 on day 12"
-    if before is None and (_has_loose_time(part, pair, context) or not _is_predicated(part, cues)):
-        return False
-    if context.restricted and not (after.scope.fixed and after.scope.is_day):
-        return False
     in_turn = any(each.links.has("except") or each.links.uses("then") for each in context.parts)
-    if in_turn and not part.has("time"):
+    doubts = (
+        len(part.strange()) > 1 + bool(part.named and part.has("time")),
+        after.scope.times and not after.scope.fixed,
+        context.restricted and not after.scope.is_day,
+        in_turn and not part.has("time"),
+        part.has("flat") and (part.figure or part.brackets or part.has("usually")),  # its figures say what it means
+    )
+    if any(doubts):
         return False
-    if part.has("flat") and (part.figure or part.brackets or part.has("usually")):  # its figures say what it means
+    return _is_clear_comparison(part, after, before) if before else _is_clear_alone(part, cues, pair, context)
+
+
+def _is_clear_comparison(part: Part, after: Side, before: Side) -> bool:
+    if before.part.role and before.part.strange():
         return False
-    return after.scope.fixed or not after.scope.times
+    if before.scope.is_day and before.part.says("before", "previous", "prior") and not after.scope.times:
+        return False  # the day before what?
+    placed = after.part.has("time") or after.amount or before.part is part
+    return bool(placed or not part.has("size") or (part.named and after.scope.fixed))
+
+
+def _is_clear_alone(part: Part, cues: list[Phrase], pair: Pair, context: Context) -> bool:
+    """With nothing named to compare with, only a plain move of a channel over some days can be refuted."""
+    after, size = pair.after, part.find("size")
+    definite = bool(after.scope.times) and after.scope.times[0].is_definite and not part.says("since")
+    moves = part.has(*MOVES) or (size is not None and size.is_participle)
+    doubts = (
+        after.part.role == "to" and not definite,  # it got there at some time
+        size and not (moves and after.part.has("time")),  # "93 minutes more" than what?
+        part.figure and part.scope.is_day and not moves,  # "a smaller one of 7,118 on day 12"
+        _has_loose_time(part, pair, context),
+    )
+    return not any(doubts) and _is_predicated(part, cues)
 
 
 def _is_predicated(part: Part, cues: list[Phrase]) -> bool:
@@ -103,9 +121,8 @@ def _is_predicated(part: Part, cues: list[Phrase]) -> bool:
     cue = cues[0]
     if cue.start > channel.start:
         return part.scope.is_day or not part.strange(channel.start, cue.start)
-    if channel.subjects[0].feeling or neighbour(part, cue, 1, ("gradual",)).text in ("in", "of"):
-        return True
-    return part.has("time") and cue is not part.phrases[0]
+    beside = neighbour(part, cue, 1, ("gradual", "plain")) is channel
+    return beside and (channel.subjects[0].feeling or part.has("time") or neighbour(part, channel, -1).text == "in")
 
 
 def _has_loose_time(part: Part, pair: Pair, context: Context) -> bool:

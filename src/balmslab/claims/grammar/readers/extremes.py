@@ -54,8 +54,8 @@ def _extreme(part: Part, cue: Phrase, subject: Subject, context: Context) -> Sta
 def _is_sure(part: Part, cue: Phrase, amount: Amount | None, context: Context) -> bool:
     noun, figure = neighbour(part, cue, 1, ("plain",)), part.figure if amount else None
     doubts = (
-        not figure and noun in part.strange() and not noun.text.endswith("ed"),  # "the strongest predictor"
-        not amount and len(part.scope.times[0].days) > 3,  # "peaked in week 3" may be of its mean
+        noun in part.strange() and not noun.text.endswith("ed"),  # "the strongest predictor"
+        not amount and len(part.scope.times[0].days) > 1,  # "peaked in week 3" may be of its mean
         figure and not is_plain(part, figure),
         context.restricted and not (figure and part.scope.fixed),
         context.excepted != (),

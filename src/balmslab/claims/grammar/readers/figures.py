@@ -46,6 +46,7 @@ def _statement(part: Part, figure: Phrase, amount: Amount, subject: Subject, con
         part.has("so_far") and part.scope.is_day,
         context.excepted is None and not part.scope.is_day,
         _is_paired(part),
+        amount.bound and not statistic and not _is_quantified(part),
     )
     stated = StatedLevel(part, amount, statistic, context)
     level = is_level(part) and statistic != "spread" and not part.has("hour")
@@ -66,6 +67,8 @@ def _statistic(part: Part, amount: Amount, subject: Subject, context: Context) -
 def _is_time_of_day(part: Part, figure: Phrase) -> bool:
     """Tells "sleeps at 21:05" from the duration in "sleep is low at 03:44"."""
     timed = neighbour(part, figure, -1).text in ("at", "until") and not part.has("high", "low", "good", "flat")
+    timed = timed or figure.text.startswith(("past", "after", "before", "later", "earlier"))
+    timed = timed or (part.borrowed and not part.role and not part.host)
     return figure.amounts[0].unit == "h:mm" and (timed or figure.amounts[0].value > _LONGEST)
 
 
@@ -75,6 +78,13 @@ def _is_norm(part: Part, figure: Phrase) -> bool:
     if norm is None or part.has("reach", "every", "mean") or (part.scope.is_day and part.has("time")):
         return False
     return abs(part.phrases.index(norm) - part.phrases.index(figure)) <= 2
+
+
+def _is_quantified(part: Part) -> bool:
+    """Whether a threshold is said of some named days, or of all, most or none."""
+    if part.scope.fixed and not part.scope.is_whole:
+        return True
+    return part.is_negated or part.has("usually", "rarely") or (part.has("every") and not part.has("both"))
 
 
 def _is_paired(part: Part) -> bool:

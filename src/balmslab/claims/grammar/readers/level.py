@@ -205,6 +205,9 @@ class StatedLevel:
             cue = part.find(*STATISTICS)
             if cue and part.figure and cue.start > part.figure.start and not context.is_rated(name):
                 yield Value(name, latest, amount)  # "355 min, in line with the average"
+            singles = [time.days for each in context.parts for time in each.whens if time.is_day and time.options]
+            if "mean" in context.window[name].label.lower():  # a channel such as "mean heart rate"
+                yield from (Value(name, each, amount) for each in (latest, *singles))
             spans = [days[:-1] or days, *(() if part.scope.fixed else self._nearby())]
             yield from (Value(name, each, amount, "mean") for each in spans)
         else:
@@ -225,6 +228,8 @@ class StatedLevel:
                 yield Count(name, context.days, amount, "some")
             else:
                 yield typed.Readings(name, context.days, amount.ends, complete=False)
+        if not (insists or amount.bound):  # "a typical 79-80" need not take in every day
+            yield from (typed.Readings(name, days, amount.ends, complete=False) for days in named)
         for days in () if part.scope.times or part.has("range") else self._nearby():
             quantifier: Quantifier = "none" if part.is_negated else "all"
             yield Count(name, days, amount, quantifier) if amount.bound else typed.Range(name, days, amount, False)

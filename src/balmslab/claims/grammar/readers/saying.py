@@ -62,7 +62,7 @@ def is_plain(part: Part, figure: Phrase) -> bool:
     before, after = neighbour(part, figure, -1), neighbour(part, figure, 1)
     strange = part.strange()
     measured = figure.subjects or figure.amounts[-1].unit or (before.text == "of" and part.named)
-    if after in strange and not (measured or after.text.endswith(("ed", "ing"))):
+    if after in strange and not (measured or after.is_participle):
         return False
     if part.has("variability") and not part.has("spread", "range"):
         return False
@@ -100,7 +100,10 @@ def say(
     meant = names if amount else names[:1]
     start, end = span or part.span
     if names and names[0] not in context.present:
-        return Statement(start, end, (Claim(names[0], ()),), sure=_is_cited(part, subject, context))
+        cited = _is_cited(part, subject, context) and (
+            names[0] in CHANNELS or bool(amount and sure) or part.scope.is_day
+        )
+        return Statement(start, end, (Claim(names[0], ()),), sure=cited)
 
     def others() -> Iterator[Claim]:
         yield from (claim for name in names for claim in alternatives(name))
@@ -108,7 +111,9 @@ def say(
         if amount and level and part.borrowed and not part.host and not subject.report:
             named = {name for each in context.parts for other in each.named for name in other.names}
             pool = named if named.intersection(names) else context.present
-            rivals += [name for name in sorted(pool) if name not in names and not context.is_rated(name)]
+            rivals += [
+                name for name in context.present if name in pool and name not in names and not context.is_rated(name)
+            ]
         if amount:
             rivals = context.channels(Subject(tuple(rivals), loose=True), amount, level=level)
         elif not (subject.loose or part.has(*_VALUED)):
@@ -117,6 +122,7 @@ def say(
 
     dated = amount is not None and part.scope.is_day and part.scope.fixed and part.borrowed
     dated = dated and amount is not None and bool(amount.unit or amount.value >= 100)
+    dated = dated and not (part.figure and neighbour(part, part.figure, -1) in part.strange())  # "bed 00:24"
     sure = sure and part.stance is Stance.FACT and (dated or not part.doubtful)
     claims = tuple(claim for name in meant for claim in meanings(name))
     return Statement(

@@ -71,8 +71,6 @@ def _roles(part: Part) -> dict[str, Part]:
             break
         if later.role == "than" and later.links.has("fresh"):
             break
-        if later.role == "than" and part.has(*MOVES) and later.links.has(*COMPARISONS):
-            break
         roles[later.role] = later
         if later.has(*MOVES, *COMPARISONS):
             break
@@ -84,7 +82,9 @@ def _roles(part: Part) -> dict[str, Part]:
 def _fronted(part: Part) -> dict[str, Part]:
     """Reads "compared with yesterday, HRV is down"."""
     before = part.previous
-    return {before.role: before} if before and before.role in ("than", "from") and not before.previous else {}
+    if before is None or before.previous or before.links.uses("comparing"):  # "comparing A with B" has both sides
+        return {}
+    return {before.role: before} if before.role in ("than", "from") else {}
 
 
 def _own(part: Part, subject: Subject, context: Context) -> Side:

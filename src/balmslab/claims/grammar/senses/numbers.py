@@ -52,8 +52,11 @@ def _number(phrases: list[Phrase], index: int, context: Context) -> None:
 
 def _counts_something_else(noun: Phrase) -> bool:
     """True of what follows the number in "four factors", "three Mondays" and "two missing wearable days"."""
-    return noun.has("word", "missing", *LEVELS) or (
-        noun.has("time") and noun.text.endswith("s") and " " not in noun.text
+    feeling = any(subject.feeling for subject in noun.subjects)
+    return (
+        feeling
+        or noun.has("word", "missing", *LEVELS)
+        or (noun.has("time") and noun.text.endswith("s") and " " not in noun.text)
     )
 
 
