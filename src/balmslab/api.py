@@ -10,7 +10,8 @@ from balmslab.audit.feature import AuditFeature
 from balmslab.benchmark.experiment import Benchmark
 from balmslab.benchmark.feature import BenchmarkFeature
 from balmslab.benchmark.grid import CELL
-from balmslab.benchmark.leaderboard import read_leaderboard
+from balmslab.benchmark.stored import migrated, read_scores
+from balmslab.benchmark.transfer import TRAINING_CUBE, TrainingStudy
 from balmslab.data.cube import Cube
 from balmslab.errors import UserError
 from balmslab.judges.feature import Judged, JudgesFeature
@@ -21,6 +22,8 @@ from balmslab.report import publishing
 from balmslab.reproducibility.feature import StabilityFeature
 from balmslab.study import own_code, workspace
 from balmslab.study.folder import Folder
+from balmslab.study.manifest import Manifest
+from balmslab.study.params import read_params
 from balmslab.support.params import SupportParams
 
 FEATURES = (BenchmarkFeature(), AuditFeature(), JudgesFeature(), LensFeature(), StabilityFeature())
@@ -40,7 +43,8 @@ class Run(Benchmark):
     Args:
         params: A params file.
         **keys: Params keys, which override the file's; docs/params.md lists them. ``baselines`` and ``agents`` take
-            names, classes and configured instances. ``dataset``, ``metrics`` and ``figures`` take functions too.
+            names, classes and configured instances, and ``baselines`` scikit-learn's estimators too.
+            ``dataset``, ``metrics`` and ``figures`` take functions.
 
     Raises:
         UserError: For an unknown key, or a value that it cannot have.
@@ -82,6 +86,8 @@ class Run(Benchmark):
 
 class Results(Judged):
     """A run's scores and audit: ``leaderboard``, ``summary``, ``verdicts``, ``audit``, ``probes`` and ``judgements``.
+
+    ``subgroups`` and ``comparisons`` break the scores down, and ``plan`` sizes the next study.
 
     Args:
         run: A stage of it that is out of date is redone from the journal. No model is called. To look at a finished
@@ -138,8 +144,12 @@ def load(folder: str | Path) -> Any:
     manifest = stored.manifest()
     if manifest.study == "support":
         return support.Results.stored(stored, manifest)
-    results = Results(_Stored(stored, manifest.params))
-    results.leaderboard = results._scores = stored.table("leaderboard.csv", read_leaderboard)
+    results = Results(_Stored(stored, manifest))
+    results.leaderboard = results._scores = migrated(stored.table("leaderboard.csv", read_scores), manifest)
+    results._own_metrics = {}
+    if manifest.format_version > 1:
+        results.subgroups = stored.table("subgroups.csv", read_scores)
+        results.comparisons = stored.table("comparisons.csv", read_scores)
     results.figures = stored.figures()
     return results
 
@@ -147,10 +157,16 @@ def load(folder: str | Path) -> Any:
 class _Stored(Benchmark):
     """What a finished run's results are given in place of the run. All is read at once, so no later run can mix in."""
 
-    def __init__(self, folder: Folder, params: dict[str, Any]) -> None:
-        self.folder, self.params = folder, Params.checked(params)
+    training_study: TrainingStudy | None = None
+
+    def __init__(self, folder: Folder, manifest: Manifest) -> None:
+        self.folder, self.params = folder, Params.checked(manifest.params)
         self.cube = Cube.open(folder.path / "cube.nc")
-        self._tables = {name: folder.table(f"{name}.parquet") for name in dict.fromkeys(s.table for s in Run.stages())}
+        names = dict.fromkeys(stage.table for stage in Run.stages())
+        self._tables = {name: migrated(folder.table(f"{name}.parquet"), manifest) for name in names}
+        if file := self.params.train_on:
+            params = Params.checked(read_params(folder.path / "inputs" / Path(file).name))
+            self.training_study = TrainingStudy(file, params, Cube.open(folder.path / TRAINING_CUBE))
 
     def snapshot(self) -> Self:
         return self

@@ -135,6 +135,21 @@ def compare(
 
 
 @app.command()
+def plan(
+    folder: Annotated[Path, typer.Argument(metavar="FOLDER", help="The folder of a finished pilot run.")],
+    gain: Annotated[float | None, typer.Option(help="In MAE, or AUROC; a tenth of the error by default.")] = None,
+) -> None:
+    """Print, as CSV, how many people and cases a study needs to detect a gain."""
+    from balmslab.api import Results, load
+    from balmslab.display.tables import to_csv
+
+    if not isinstance(pilot := load(folder), Results) or (sizes := pilot.plan(gain)).empty:
+        needs = "five participants, and an agent or a sensor model whose answers differ from what it is to beat"
+        raise UserError(f"The run in {folder} is no pilot to plan from. That takes {needs}.")
+    print(to_csv(sizes), end="")
+
+
+@app.command()
 def fetch(dataset: Annotated[str, typer.Argument(metavar="DATASET")]) -> None:
     """Download PMData into data/, or say where another dataset is to be had."""
     from balmslab.data.fetch import PMDATA_URL, directions, download

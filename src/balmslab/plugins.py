@@ -37,6 +37,8 @@ def name_of(value: Any, suffix: str = "") -> str:
 
 def label(name: str) -> str:
     """A name as tables show it."""
+    if name.startswith("sklearn."):
+        return name.rpartition(":")[2]
     return name.removeprefix("__main__:").removeprefix(_PASSED)
 
 

@@ -40,9 +40,14 @@ def describe_person(case: Case) -> str:
 
 
 def describe_calendar(case: Case) -> str:
-    first, last = case.dates[0], case.date
-    text = f"Day 1 is {first:%A %Y-%m-%d}. Day {case.lookback}, the target day, is {last:%A %Y-%m-%d}."
-    return text + (" It is not over yet, so its totals are missing." if case.cutoff.normalize() == last else "")
+    first, last = case.dates[0], case.last_day
+    which = "the last that is known" if case.horizon else "the target day"
+    text = f"Day 1 is {first:%A %Y-%m-%d}. Day {case.lookback}, {which}, is {last:%A %Y-%m-%d}."
+    if case.cutoff.normalize() == last:
+        text += " It is not over yet, so its totals are missing."
+    if case.horizon:
+        text += f" The target day is day {case.lookback + case.horizon}, {case.date:%A %Y-%m-%d}."
+    return text
 
 
 def describe_window(case: Case) -> str:

@@ -8,9 +8,11 @@ BASELINES = {
     "ridge": "balmslab.baselines.ridge:Ridge",
     "arima": "balmslab.baselines.arima:Arima",
     "personal": "balmslab.baselines.personal:Personal",
+    "arima_ml": "balmslab.baselines.arima:MaximumLikelihoodArima",
+    "boosting": "balmslab.baselines.estimators:Boosting",
+    "chronos": "balmslab.baselines.chronos:Chronos",
 }
-# These also run as the variant `no_sensors`: a claim that sensors help needs the same model without them.
-SENSOR_MODELS = {"ridge", "personal"}
+ON_REQUEST = {"arima_ml", "boosting", "chronos"}  # too slow to run unless params name them
 
 
 def comparator(system: str, history: bool) -> str:

@@ -1,94 +1,60 @@
-"""Ridge regression on the sensors, the weekday and whatever else the track shows."""
+"""Ridge regression on the sensors, the profile, the calendar and whatever else the track shows."""
 
 import numpy as np
-from numpy.typing import NDArray
-from sklearn import linear_model
-from sklearn.model_selection import GroupKFold, TimeSeriesSplit
-from sklearn.preprocessing import StandardScaler
 
-from balmslab.cases.case import Case
-from balmslab.cases.folds import MIN_PEOPLE, Training
-from balmslab.cases.system import Prediction, System
+from balmslab.baselines.effects import Effects, Shifts
+from balmslab.baselines.features.reports import Reports
+from balmslab.baselines.features.smoothing import SMOOTHERS
+from balmslab.baselines.regression import WHOLE, Positions, fit_slopes, inner_folds
+from balmslab.baselines.sensor_model import SensorModel
+from balmslab.cases.arrays import Array
+from balmslab.cases.batch import Batch
+from balmslab.cases.folds import Training
+from balmslab.cases.system import Prediction
+from balmslab.data.scale import Scale
 
-_PENALTIES = np.logspace(0, 5, 11)
 _MIN_CASES = 10
-_INNER_FOLDS = 5
-_LAGS = 3
-_MIN_DAYS = 5
-_LIMIT = 3.0
 
 
-class Ridge(System):
-    """The penalty is chosen by cross-validation inside the training cases. The answer is rounded to the scale."""
-
-    def __init__(self, sensors: bool = True) -> None:
-        self._parts = [_report_features, _weekday_features, *([_sensor_features] if sensors else [])]
+class Ridge(SensorModel):
+    """The penalties are chosen by cross-validation inside the training cases. The answer is a point of the scale."""
 
     def fit(self, training: Training) -> None:
-        self._median, self._weights = training.median, None
+        training, reports = self._prepare(training)
+        self._median, self._effects = training.median, None
         if len(training) < _MIN_CASES:
             return
-        features = np.hstack([training.features(part) for part in self._parts])
-        scaler = StandardScaler().fit(features)
-        features = scaler.transform(features)
-        model = linear_model.Ridge(_best_penalty(features, training)).fit(features, training.labels)
-        self._weights = model.coef_ / scaler.scale_
-        self._intercept = model.intercept_ - self._weights @ scaler.mean_
+        labels, fold = self._population.standardise(training.labels), inner_folds(training.participants)
+        self._effects = Effects(training, reports, labels, sensors=self.reads_sensors)
+        shift, columns = _parts(reports, self._effects.held_out)
+        self._centre, self._sd = columns.mean(axis=0), np.where((sd := columns.std(axis=0)) > 1e-9, sd, np.inf)
+        self._slopes = fit_slopes((columns - self._centre) / self._sd, labels - shift, fold)
+        self._intercept = float((labels - shift).mean())
+        estimates = self._estimates(reports, self._effects.held_out, fold)
+        self._offset = rounding_offset(estimates, training.labels, training.scale)
 
-    def predict(self, case: Case) -> Prediction:
-        if self._weights is None:
-            return Prediction(self._median, fallback=f"training median: under {_MIN_CASES} training cases")
-        estimate = float(self._intercept + self._weights @ np.concatenate([part(case) for part in self._parts]))
-        return Prediction(float(case.scale.nearest(estimate)), estimate=estimate)
+    def predict_batch(self, batch: Batch) -> list[Prediction]:
+        if self._effects is None:
+            why = f"training median: under {_MIN_CASES} training cases"
+            return [Prediction(self._median, fallback=why)] * len(batch)
+        reports = self._reports(batch)
+        estimates = self._estimates(reports, self._effects.shifts(batch, reports), np.full(len(batch), WHOLE))
+        return list(map(Prediction, batch.scale.nearest(estimates + self._offset).tolist(), estimates.tolist()))
 
-
-def _best_penalty(features: NDArray[np.float64], training: Training) -> float:
-    people = len(set(training.participants))
-    if people >= MIN_PEOPLE - 1:
-        splits = GroupKFold(min(people, _INNER_FOLDS)).split(features, groups=training.participants)
-    else:
-        splits = TimeSeriesSplit(_INNER_FOLDS).split(features)
-    # One copy of the labels for each penalty lets a single fit try them all.
-    labels = np.repeat(training.labels[:, None], len(_PENALTIES), axis=1)
-    error = np.zeros(len(_PENALTIES))
-    for fit, check in splits:
-        model = linear_model.Ridge(_PENALTIES).fit(features[fit], labels[fit])
-        error += np.square(model.predict(features[check]) - labels[check]).sum(axis=0)
-    return float(_PENALTIES[error.argmin()])
+    def _estimates(self, reports: Reports, shifts: Shifts, fits: Positions) -> Array:
+        shift, columns = _parts(reports, shifts)
+        rest = self._slopes.apply(((columns - self._centre) / self._sd)[:, self._slopes.columns], fits)
+        return self._population.mean + self._population.unit * (self._intercept + shift + rest)
 
 
-def _report_features(case: Case) -> NDArray[np.float64]:
-    """The last report, the means of the last 7 and of all, and the track's other items. Absent, each is mid-scale."""
-    labels = case.history.labels - case.scale.middle
-    history = [labels[-1], labels[-7:].mean(), labels.mean(), 0] if len(labels) else [0, 0, 0, 1]
-    return np.nan_to_num([*history, *(value - case.scales[item].middle for item, value in case.items.items())])
+def _parts(reports: Reports, shifts: Shifts) -> tuple[Array, Array]:
+    """What the sensors and profile add, and the columns that are fitted to the rest."""
+    columns = reports.columns
+    columns[:, :SMOOTHERS] -= shifts.earlier
+    return shifts.now + shifts.level + shifts.profile, columns
 
 
-def _sensor_features(case: Case) -> NDArray[np.float64]:
-    """For each channel, its deviation on the target day, the two days before, and on average over the window.
-
-    An unknown deviation is 0, the person's usual.
-    """
-    window = _deviations(case)
-    known = np.nan_to_num(window)
-    average = known.sum(axis=1) / np.maximum((~np.isnan(window)).sum(axis=1), 1)
-    return np.column_stack([known[:, : -_LAGS - 1 : -1], average]).ravel()
-
-
-def _weekday_features(case: Case) -> NDArray[np.float64]:
-    return np.eye(7)[case.date.day_of_week]
-
-
-def _deviations(case: Case) -> NDArray[np.float64]:
-    """Channels by window days: standard deviations from the person's mean before the target day.
-
-    Sensors are measured against the person's own past, since people differ more than days do.
-    It is NaN for a missing day and for a channel with too short or flat a past, and is capped at 3 either way.
-    """
-    past = np.array(list(case.daily.values()), ndmin=2) if case.daily else np.empty((0, case.lookback))
-    before = past[:, :-1]
-    days = (~np.isnan(before)).sum(axis=1, keepdims=True)
-    mean = np.nansum(before, axis=1, keepdims=True) / np.maximum(days, 1)
-    sd = np.sqrt(np.nansum((before - mean) ** 2, axis=1, keepdims=True) / np.maximum(days - 1, 1))
-    sd[(days < _MIN_DAYS) | (sd < 1e-9)] = np.nan
-    return np.clip((past[:, -case.lookback :] - mean) / sd, -_LIMIT, _LIMIT)
+def rounding_offset(estimates: Array, labels: Array, scale: Scale) -> float:
+    """The median residual, with each label spread evenly over its step. MAE asks for the median, not the mean."""
+    spread = scale.step * np.linspace(-0.475, 0.475, 20)[:, None]
+    return float(np.median(labels - estimates + spread))

@@ -1,6 +1,6 @@
 """Filling a run's agent cells."""
 
-from collections.abc import Callable, Generator, Iterator
+from collections.abc import Callable, Generator, Iterator, Mapping
 from contextlib import closing
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
@@ -42,7 +42,7 @@ if TYPE_CHECKING:
 def predict_agents(context: Context) -> Iterator[pd.DataFrame]:
     """One table a cell."""
     run = context.run
-    with context.cluster(simulated=run.simulated) as cluster, closing(benches(context)) as each:
+    with context.cluster(simulated=run.all_simulated) as cluster, closing(benches(context)) as each:
         for bench in each:
             yield from replace(bench, cluster=cluster).predict_all(run.cases, run.agent_rows)
 
@@ -64,10 +64,10 @@ class Bench:
     sandbox: Callable[[], Sandbox]
     cluster: "Cluster | None" = None
 
-    def predict_all(self, all_cases: list[Cases], rows: NDArray[np.intp]) -> Iterator[pd.DataFrame]:
+    def predict_all(self, all_cases: list[Cases], rows: Mapping[str, NDArray[np.intp]]) -> Iterator[pd.DataFrame]:
         spec = self.client.spec
         cells = [(cell, cases) for cases in all_cases for cell in agent_cells(self.params, cases.setting, spec)]
-        work = [(cell, cases, self.rows_of(cell, cases, rows)) for cell, cases in cells]
+        work = [(cell, cases, self.rows_of(cell, cases, rows[cases.target])) for cell, cases in cells]
         with progress(label=spec.name.rpartition("/")[2][:30], unit="case", total=sum(len(w[2]) for w in work)) as bar:
             for cell, cases, own_rows in work:
                 bar.set_postfix_str(plugins.label(cell.system) + (" with CoT" if cell.cot else ""), refresh=False)
@@ -93,7 +93,7 @@ class Bench:
         return module
 
     def predict(self, cell: Cell, cases: Cases, rows: NDArray[np.intp], done: Callable[[], object]) -> pd.DataFrame:
-        params, scale = self.params, cases.scales[cases.target]
+        params, scale = self.params, cases.scale
         module = self.module(cell, shown(cases, 0, cell.variant, params.seed).scale)
         temperature = SAMPLING_TEMPERATURE if params.replicates > 1 else 0.0
         agent = Agent(module, self.client, Decoding(cell.replicate, temperature, params.seed))

@@ -1,6 +1,6 @@
 """What a run would cost, found by running its agents with no model."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 import numpy as np
@@ -16,7 +16,9 @@ from balmslab.sandbox.on_demand import OnDemand
 _SAMPLE = 24
 
 
-def estimate(params: BenchmarkParams, all_cases: list[Cases], rows: NDArray[np.intp]) -> Iterator[dict[str, Any]]:
+def estimate(
+    params: BenchmarkParams, all_cases: list[Cases], rows: Mapping[str, NDArray[np.intp]]
+) -> Iterator[dict[str, Any]]:
     """One row an agent cell, with its cases, calls and tokens, as if the journal were empty."""
     costs: dict[tuple[object, ...], tuple[int, int]] = {}
     with OnDemand(confined=not params.allow_unconfined_code) as sandbox:
@@ -25,7 +27,7 @@ def estimate(params: BenchmarkParams, all_cases: list[Cases], rows: NDArray[np.i
             for cases in all_cases:
                 for cell in agent_cells(params, cases.setting, backbone):
                     alike = cell.system, cell.setting, cell.cot, cell.variant
-                    own = bench.rows_of(cell, cases, rows)
+                    own = bench.rows_of(cell, cases, rows[cases.target])
                     costs[alike] = calls, tokens = costs.get(alike) or _cost(bench, cell, cases, own)
                     yield cell.columns() | {"cases": len(own), "calls": calls, "tokens": tokens}
 

@@ -5,11 +5,13 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 
 from balmslab import plugins
 from balmslab.benchmark import grid
 from balmslab.benchmark.params import BenchmarkParams, CaseKeys
+from balmslab.benchmark.transfer import TRAINING_CUBE, TrainingStudy
 from balmslab.cases import protocols
 from balmslab.cases.cutting import Cases
 from balmslab.data import readers
@@ -25,11 +27,13 @@ from balmslab.study.params import read_params
 from balmslab.study.receipt import Receipt, stamps
 
 _STAGED = "stages/cube.nc"
+_CUTTING = ("benchmark.experiment", "benchmark.transfer")
 
 
 class Benchmark(Experiment):
     data_keys = (*Source.model_fields, *CaseKeys.model_fields)
     _origin: Receipt | None = None  # of the cube in memory
+    _training: tuple[Receipt, TrainingStudy] | None = None
 
     def ingest(self) -> Cube:
         """Read the data afresh, check the params against them, and keep the cube for the later stages."""
@@ -41,13 +45,19 @@ class Benchmark(Experiment):
             assert self._origin
             files = self._origin.files | stamps(self.folder, [_STAGED])
             Receipt(key=self._origin.key, files=files).save(self.folder, "cube")
+            if self._training:
+                origin, study = self._training
+                study.cube.save(self.folder.stages / TRAINING_CUBE)
+                files = origin.files | stamps(self.folder, [f"stages/{TRAINING_CUBE}"])
+                Receipt(key=origin.key, files=files).save(self.folder, "training_cube")
         return self.cube
 
     def read(self) -> Cube:
         """Read the data, writing nothing. A folder's own replay takes its cube, and so does any replay without data."""
         if self._takes_stored_cube:
             stored = self.params_model.checked(read_params(self.folder.path / "params.yaml"))
-            if stored.record(Source.model_fields) != self.params.record(Source.model_fields):
+            keys = Source.model_fields.keys() - {"subgroups"}
+            if stored.record(keys) != self.params.record(keys):
                 why = (
                     "Params have changed" if self.params.kept_cube else f"`data` is {self.params.data}, which is absent"
                 )
@@ -71,36 +81,67 @@ class Benchmark(Experiment):
         return self.cube.simulated
 
     @property
+    def all_simulated(self) -> bool:
+        return self.simulated and (self.training_study is None or self.training_study.cube.simulated)
+
+    @property
+    def scales(self) -> dict[str, Scale]:
+        """Of each target."""
+        return {
+            self.cube.item(name): self.cube.scale(name) for name in self.params.targets or [self.cube.default_target]
+        }
+
+    @property
     def target(self) -> str:
-        return self.cube.item(self.params.target or self.cube.default_target)
+        """The first, if there are several. ``scale`` is its."""
+        return next(iter(self.scales))
 
     @property
     def scale(self) -> Scale:
-        return self.cube.scale(self.target)
+        return self.scales[self.target]
+
+    @property
+    def training_study(self) -> TrainingStudy | None:
+        """The one that ``train_on`` names."""
+        if self.params.train_on and not self._training:
+            self._refresh_training()
+        return self._training[1] if self._training else None
 
     @cached_property
     def cases(self) -> list[Cases]:
-        """The same cases under each setting of the grid."""
-        params, cube = self.params, self.cube
-        table = protocols.select(cube, self.target, params.protocol, params.split)
-        return [Cases(cube, table, self.target, each, params.channel_sets) for each in grid.settings(params, cube)]
+        """Each target's cases under each setting of the grid."""
+        params, cube, found = self.params, self.cube, []
+        for target in self.scales:
+            table = protocols.select(cube, target, params.protocol, params.split)
+            found += [Cases(cube, table, target, each, params.channel_sets) for each in grid.settings(params, cube)]
+        if study := self.training_study:
+            for cases in found:
+                study.teach(cases, cube)
+        return found
 
     @cached_property
-    def agent_rows(self) -> NDArray[np.intp]:
-        """The positions of the cases that agents run on."""
-        return np.flatnonzero(protocols.stratified_sample(self.cases[0].table, self.params.limit, self.params.seed))
+    def agent_rows(self) -> dict[str, NDArray[np.intp]]:
+        """For each target, the positions of the cases that agents run on."""
+        limit, seed = self.params.limit, self.params.seed
+        return {
+            name: np.flatnonzero(protocols.stratified_sample(own, limit, seed)) for name, own in self._tables_of.items()
+        }
 
     def refresh(self) -> None:
         if self._origin and not (self._origin.key == (key := self._cube_key()) and self._origin.unchanged(self.folder)):
             self._replace_cube(self._read(key))
+        if self.params.train_on:
+            self._refresh_training()
         self.cases  # noqa: B018 (cutting them checks the target, tracks and channels)
 
     def data_identity(self) -> Any:
-        cube, code = self.cube, [provenance.source(name) for name in ("data", "cases", "benchmark.experiment")]
-        return [cube.digest, cube.dataset, cube.simulated, self.target, self.params.record(CaseKeys.model_fields), code]
+        cube, code = self.cube, [provenance.source(name) for name in ("data", "cases", *_CUTTING)]
+        keys = self.params.record(CaseKeys.model_fields)
+        return [cube.digest, cube.dataset, cube.simulated, list(self.scales), keys, self._described_training(), code]
 
     def describe(self) -> dict[str, Any]:
-        ids, cutoffs = self.cases[0].table["case"], dict.fromkeys(cases.setting.cutoff for cases in self.cases)
+        ids = [case for table in self._tables_of.values() for case in table["case"]]
+        cutoffs = dict.fromkeys(cases.setting.cutoff for cases in self.cases)
         return {
             "study": "predictions",
             "simulated": self.simulated,
@@ -108,6 +149,8 @@ class Benchmark(Experiment):
             "data": {"dataset": self.cube.dataset, "sha256": self.cube.digest},
             "cases": {"count": len(ids), "sha256": provenance.hash_texts(ids)},
             "scale": self.scale.model_dump(mode="json"),
+            "scales": {target: scale.model_dump(mode="json") for target, scale in self.scales.items()},
+            "train_on": self._described_training(),
         }
 
     def __repr__(self) -> str:
@@ -116,7 +159,42 @@ class Benchmark(Experiment):
     @property
     def _private(self) -> bool:
         """The folder is claimed before any file is read, so data count as real unless the simulator makes them."""
-        return self.params.dataset != "simulated"
+        return self.params.dataset != "simulated" or bool(self.params.train_on)
+
+    @property
+    def _tables_of(self) -> dict[str, pd.DataFrame]:
+        return {cases.target: cases.table for cases in self.cases}
+
+    def _described_training(self) -> dict[str, Any] | None:
+        if not (study := self.training_study):
+            return None
+        taught = {cases.fitted_on.target: cases.fitted_on.table for cases in self.cases if cases.fitted_on}
+        ids = [f"{target}/{case}" for target, table in taught.items() for case in table["case"]]
+        data = {"dataset": study.cube.dataset, "sha256": study.cube.digest}
+        return {"data": data, "cases": {"count": len(ids), "sha256": provenance.hash_texts(ids)}}
+
+    def _refresh_training(self) -> None:
+        """Read the other study if it has changed. A replay that takes this run's stored cube takes that one's too."""
+        file, kept = self.params.train_on, self.folder.path / TRAINING_CUBE
+        other = type(self)(workspace.locate(file, self.params))
+        if other.params.train_on:
+            raise UserError(f"{file} has a `train_on` of its own. Name the params of the study to fit on.")
+        stored = self._takes_stored_cube and kept.exists()
+        data = stamps(self.folder, [kept]) if stored else other._cube_key()
+        key = provenance.digest([data, other.params.record(["target", "protocol", "split"])])
+        if self._training and self._training[0].key == key and self._training[0].unchanged(self.folder):
+            return
+        if stored:
+            origin, cube = Receipt(key=key, files={}), Cube.open(kept)
+        elif staged := Receipt.find(self.folder, "training_cube", key):
+            files = {name: stamp for name, stamp in staged.files.items() if name != f"stages/{TRAINING_CUBE}"}
+            origin, cube = Receipt(key=key, files=files), Cube.open(self.folder.stages / TRAINING_CUBE)
+        else:
+            with other.running_own_code() as read:
+                cube = other.read()
+            origin = Receipt(key=key, files=stamps(self.folder, read))
+        self._training = origin, TrainingStudy(file, other.params, cube)
+        vars(self).pop("cases", None)
 
     def _default_name(self, params: BenchmarkParams) -> str:
         return params.dataset.rpartition(":")[2]

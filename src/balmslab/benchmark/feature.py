@@ -10,7 +10,10 @@ import pandas as pd
 from balmslab.agents.variants import SAMPLING_TEMPERATURE
 from balmslab.benchmark import grid, names
 from balmslab.benchmark.experiment import Benchmark
+from balmslab.benchmark.panels import MAE
 from balmslab.benchmark.params import AgentKeys, BenchmarkParams
+from balmslab.benchmark.subgroups import trait_groups
+from balmslab.data.raw.cells import key
 from balmslab.display.page import Section
 from balmslab.errors import UserError
 from balmslab.study.context import check_backbones
@@ -18,7 +21,6 @@ from balmslab.study.manifest import Prompts, decoding
 from balmslab.study.provenance import hash_texts
 from balmslab.study.stage import Feature, Stage
 
-MAE = "mae"
 _MAE_VERSION = 1  # goes up if errors are ever counted otherwise, as by another rule for failed predictions
 _TABULATING = ["stats", "benchmark.grid", "benchmark.predictions"]
 AGENT_CODE = ["agents", "backbones", "baselines", "claims", "evidence", "sandbox", "benchmark.agents", *_TABULATING]
@@ -29,6 +31,10 @@ def agents_of(run: Benchmark) -> Any:
     programs = grid.programs(run.params).values()
     named = [*run.params.agents, *(grid.agent_of(program, run.params) for program in programs)]
     return run.code_of("agent", named), [program.model_dump() for program in programs]
+
+
+def sampled(run: Benchmark) -> Any:
+    return {target: rows.tolist() for target, rows in run.agent_rows.items()}
 
 
 def _baselines_of(run: Benchmark) -> Any:
@@ -54,7 +60,7 @@ class BenchmarkFeature(Feature):
             compute="balmslab.benchmark.agents:predict_agents",
             code=AGENT_CODE,
             reads=[AgentKeys, "limit", "seed"],
-            inputs=lambda run: [agents_of(run), run.agent_rows.tolist()],
+            inputs=lambda run: [agents_of(run), sampled(run)],
             when=lambda params: params.prompted or params.programs,
             adds_to="predictions",
         ),
@@ -62,14 +68,18 @@ class BenchmarkFeature(Feature):
 
     def check(self, run: Benchmark, params: BenchmarkParams) -> None:
         stated = params.scale.model_dump(exclude_defaults=True) if params.scale else {}
-        if not stated.items() <= run.scale.model_dump().items():
-            raise UserError(f"`scale` is for reading a table. In these data {run.target} runs from {run.scale}.")
-        for name, program in grid.programs(params).items():
-            if program.target != run.target:
-                raise UserError(
-                    f"The program {name} was compiled for {program.target}, and the target is {run.target}."
-                )
-        check_backbones(params, params.backbones if params.agents or params.programs else [], simulated=run.simulated)
+        for target, scale in run.scales.items():
+            own_scale = len(run.scales) > 1 and key(target) in map(key, params.items)
+            if not own_scale and not params.reverse and not stated.items() <= scale.model_dump().items():
+                raise UserError(f"`scale` is for reading a table. In these data {target} runs from {scale}.")
+            for name, program in grid.programs(params).items():
+                if program.target != target:
+                    raise UserError(
+                        f"The program {name} was compiled for {program.target}, and the target is {target}."
+                    )
+        called = params.backbones if params.agents or params.programs else []
+        check_backbones(params, called, simulated=run.all_simulated)
+        trait_groups(run.cube, params.subgroups)
         agents_of(run)
         for kind in ("baseline", "metric", "figure"):
             for name in getattr(params, f"{kind}s"):
@@ -77,7 +87,7 @@ class BenchmarkFeature(Feature):
                     run.own(kind, name)
 
     def input_files(self, params: BenchmarkParams) -> Iterable[str]:
-        return params.programs
+        return [*params.programs, *filter(None, [params.train_on])]
 
     def estimate(self, run: Benchmark) -> Iterable[dict[str, Any]]:
         from balmslab.benchmark.dry_run import estimate
@@ -89,12 +99,13 @@ class BenchmarkFeature(Feature):
         """The models and prompts are read from the traces, so they are those that were used, even in a replay."""
         params, asked = run.params, tables["predictions.parquet"].query("backbone != ''")
         models = {str(name): _revision(own["trace"]) for name, own in asked.query("calls > 0").groupby("backbone")}
+        scales = ", ".join(map(str, run.scales.values()))
         return {
             "models": models,
             "decoding": {name: each for name, each in decoding_of(params, params.backbones).items() if name in models},
             "prompts": {name: _prompts(own["trace"]) for name, own in asked.groupby(names.agents(asked), sort=False)},
             "programs": {name: hash_texts([each.model_dump_json()]) for name, each in grid.programs(params).items()},
-            "metrics": {MAE: {"version": _MAE_VERSION, "target": run.target, "scale": str(run.scale)}},
+            "metrics": {MAE: {"version": _MAE_VERSION, "target": ", ".join(run.scales), "scale": scales}},
         }
 
     def sections(self, results: Any) -> Iterable[Section]:

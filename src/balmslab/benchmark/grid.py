@@ -1,5 +1,6 @@
 """The grid that params span: one cell for each system in each setting."""
 
+import copy
 from dataclasses import dataclass
 from itertools import product
 from pathlib import Path
@@ -10,7 +11,7 @@ from balmslab.agents import AGENTS
 from balmslab.agents.programs import Program
 from balmslab.agents.variants import SENSOR_CONTROLS, Variant
 from balmslab.backbones.spec import Backbone
-from balmslab.baselines import BASELINES, SENSOR_MODELS, comparator
+from balmslab.baselines import BASELINES, comparator
 from balmslab.benchmark.params import BenchmarkParams
 from balmslab.cases.setting import Cutoff, Setting
 from balmslab.cases.system import System
@@ -18,7 +19,7 @@ from balmslab.data.cube import Cube
 from balmslab.errors import UserError
 from balmslab.study import workspace
 
-SETTING = ["inputs", "cutoff", "lookback", "channels"]
+SETTING = ["target", "inputs", "cutoff", "lookback", "channels", "horizon"]
 CELL = ["system", "backbone", "cot", *SETTING, "variant", "replicate"]
 NO_SENSORS = "no_sensors"
 NO_MODEL = "no_model"
@@ -42,15 +43,24 @@ class Cell:
 def settings(params: BenchmarkParams, cube: Cube) -> list[Setting]:
     timed = params.protocol != "balms" and bool(cube.reports["time"].notnull().any())
     cutoffs: list[Cutoff] = params.cutoff or ["report_time" if timed else "end_of_day"]
-    return [Setting(*values) for values in product(params.inputs, cutoffs, params.lookback, params.channels)]
+    spanned = product(params.inputs, cutoffs, params.lookback, params.channels, params.horizon)
+    return [Setting(*values) for values in spanned]
 
 
-def baseline(name: str) -> Any:
-    """A baseline's class, or the instance that was passed."""
+def new_baseline(name: str) -> System:
+    """Each fold has a system of its own, so that nothing which one learns reaches the next, or the user's instance."""
     found = plugins.load("baseline", name, BASELINES)
-    if not issubclass(found if isinstance(found, type) else type(found), System):
-        raise UserError(f"The baseline {plugins.label(name)!r} must be a subclass of balmslab.System, or an instance.")
-    return found
+    if issubclass(found if isinstance(found, type) else type(found), System):
+        return found() if isinstance(found, type) else copy.deepcopy(found)
+    if not all(hasattr(found, method) for method in ("get_params", "fit", "predict")):
+        kinds = "a subclass of balmslab.System or a scikit-learn estimator, or an instance of either"
+        raise UserError(f"The baseline {plugins.label(name)!r} must be {kinds}.")
+    from balmslab.baselines.estimators import Estimator
+
+    try:
+        return Estimator(found() if isinstance(found, type) else found)
+    except TypeError as error:
+        raise UserError(f"Pass an instance of {plugins.label(name)}, which needs arguments: {error}.") from error
 
 
 def baselines_of_agents(params: BenchmarkParams) -> list[str]:
@@ -60,11 +70,11 @@ def baselines_of_agents(params: BenchmarkParams) -> list[str]:
 
 
 def baseline_cells(named: list[str], needed: list[str], setting: Setting) -> list[Cell]:
-    """The baselines asked for that the track allows, the controls of those that read sensors, and the comparators."""
-    asked = [name for name in named if setting.history or not baseline(name).needs_history]
+    """The baselines asked for that the track allows, the comparators, and the controls of those that read sensors."""
+    asked = [name for name in named if setting.history or not new_baseline(name).needs_history]
     against = comparator("", setting.history)
     plain = dict.fromkeys([*asked, *needed, against, comparator(against, setting.history)])
-    controls = [Cell(name, setting, variant=NO_SENSORS) for name in asked if name in SENSOR_MODELS]
+    controls = [Cell(name, setting, variant=NO_SENSORS) for name in plain if new_baseline(name).reads_sensors]
     return [Cell(name, setting) for name in plain] + controls
 
 

@@ -7,7 +7,9 @@ import pandas as pd
 
 from balmslab import plugins
 from balmslab.benchmark.grid import SETTING
-from balmslab.display.words import interval
+from balmslab.display.words import counted, interval
+
+_UNITS = {"lookback": " days", "horizon": " days ahead"}
 
 
 def systems(rows: pd.DataFrame) -> pd.Series:
@@ -34,13 +36,21 @@ def in_full(rows: pd.DataFrame, but: str = "") -> pd.Series:
     name = systems(rows)
     for key in SETTING:
         if key != but and rows[key].nunique() > 1:
-            name += ", " + rows[key].astype(str) + (" days" if key == "lookback" else "")
+            name += ", " + rows[key].astype(str) + _UNITS.get(key, "")
     return name
+
+
+def varying(rows: pd.DataFrame, row: Any, but: str = "") -> str:
+    """Those parts of one row's setting that vary among the rows, other than its target and track."""
+    keys = (key for key in SETTING if key not in (but, "target", "inputs") and rows[key].nunique() > 1)
+    return ", ".join(f"{getattr(row, key)}{_UNITS.get(key, '')}" for key in keys)
 
 
 def setting(row: Any) -> str:
     until = "the report" if row.cutoff == "report_time" else "the end of the day"
-    return f"{row.inputs}: {row.lookback} days up to {until}, {row.channels} channels"
+    if row.horizon:
+        until = f"{counted(row.horizon, 'day')} before {until}"
+    return f"{row.target} from {row.inputs}: {row.lookback} days up to {until}, {row.channels} channels"
 
 
 def lift(row: Any) -> str:
@@ -51,7 +61,8 @@ def lift(row: Any) -> str:
 
 
 def verdict(row: Any) -> str:
-    return ("comparator" if row.is_comparator else row.verdict) + (", mode collapse" if row.mode_collapse else "")
+    standing = "comparator" if row.is_comparator else row.verdict or "control"
+    return f"{standing}, mode collapse" if row.mode_collapse else standing
 
 
 def agents(rows: pd.DataFrame) -> pd.Series:

@@ -1,20 +1,20 @@
 """The keys of the benchmark, grouped by the stages that read them. docs/params.md explains each."""
 
-from typing import Annotated, ClassVar, Self
+from typing import Annotated, Any, ClassVar, Self
 
-from pydantic import AfterValidator, BaseModel, Field, model_validator
+from pydantic import AfterValidator, BaseModel, Field, field_validator, model_validator
 
 from balmslab import plugins
 from balmslab.agents import AGENTS
 from balmslab.agents.variants import Variant
 from balmslab.backbones.spec import Backbone
-from balmslab.baselines import BASELINES
+from balmslab.baselines import BASELINES, ON_REQUEST
 from balmslab.cases.protocols import Protocol, Split
 from balmslab.cases.setting import Cutoff
 from balmslab.data.readers import READERS
-from balmslab.data.source import Source
+from balmslab.data.source import SeveralTargets, Source
 from balmslab.errors import UserError, unknown
-from balmslab.study.params import GRID, MANY, Count, Params, Plugin, Plugins
+from balmslab.study.params import GRID, MANY, NUMBER, Count, Params, Plugin, Plugins, parse_yaml
 
 DEFAULT_BACKBONE = "embedded/HuggingFaceTB/SmolLM2-360M-Instruct"
 _Track = Annotated[str, AfterValidator(lambda track: "+".join(part.strip() for part in track.split("+")))]
@@ -28,6 +28,8 @@ class CaseKeys(BaseModel):
     channels: Annotated[list[str], *GRID] = ["all"]
     channel_sets: dict[str, list[str]] = {}
     inputs: Annotated[list[_Track], *GRID] = ["sensors"]
+    horizon: Annotated[list[Annotated[int, NUMBER, Field(ge=0, le=365)]], *GRID] = [0]
+    train_on: str | None = None
 
 
 class AgentOptions(BaseModel):
@@ -49,12 +51,29 @@ class AgentKeys(AgentOptions):
 
 class BenchmarkParams(AgentKeys, CaseKeys, Source, Params):
     dataset: Plugin = "simulated"
-    baselines: Plugins = list(BASELINES)
+    target: str | list[str] | None = None  # type: ignore[assignment]
+    baselines: Plugins = [name for name in BASELINES if name not in ON_REQUEST]
     limit: Count | None = None
     metrics: Plugins = []
     figures: Plugins = []
 
     other_agents: ClassVar[tuple[str, ...]] = ()  # names under `agents` that another feature runs
+
+    @field_validator("target", mode="before")
+    @classmethod
+    def _one_or_several(cls, value: Any) -> Any:
+        if isinstance(value, str) and value.startswith("[") and value.endswith("]"):  # as papermill's -p passes a list
+            value = parse_yaml(value, value)
+        if not isinstance(value, list | tuple):
+            return value
+        if not value or not all(isinstance(name, str) for name in value):
+            raise ValueError("it takes a name or a list of names (put a number in quotes)")
+        return list(dict.fromkeys(value)) if len(set(value)) > 1 else value[0]
+
+    @field_validator("baselines")
+    @classmethod
+    def _with_addresses(cls, names: list[str]) -> list[str]:
+        return [name if name in BASELINES or ":" in name else _estimator_address(name) for name in names]
 
     @model_validator(mode="after")
     def _check_names(self) -> Self:
@@ -82,12 +101,30 @@ class BenchmarkParams(AgentKeys, CaseKeys, Source, Params):
 
     @property
     def source(self) -> Source:
-        return Source.model_construct(**{key: getattr(self, key) for key in Source.model_fields})
+        keys = {key: getattr(self, key) for key in Source.model_fields}
+        if isinstance(self.target, list):
+            keys |= {"target": self.target[0], "others": self.target[1:]}
+            return SeveralTargets.model_construct(**keys)
+        return Source.model_construct(**keys)
+
+    @property
+    def targets(self) -> list[str]:
+        return self.source.targets
 
     @property
     def prompted(self) -> list[str]:
         """The agents that are DSPy programs on ``backbones``."""
         return [name for name in self.agents if name not in self.other_agents]
+
+
+def _estimator_address(name: str) -> str:
+    """That of scikit-learn's estimator of this name, with its module or without. Any other name stays as it is."""
+    if name.islower():
+        return name
+    from sklearn.utils import all_estimators
+
+    found = dict(all_estimators(["regressor", "classifier"])).get(name.rpartition(".")[2])
+    return plugins.name_of(found) if found and ("." not in name or name.startswith("sklearn.")) else name
 
 
 def no_paper_scale(name: str) -> UserError:

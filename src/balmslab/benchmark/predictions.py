@@ -15,6 +15,8 @@ from balmslab.cases.system import Prediction, Trace
 from balmslab.data.scale import Scale
 from balmslab.stats.calibration import central_interval, pit_bounds, ranked_probability_score
 
+_NO_TRACE = Trace()
+
 
 def tabulate(
     cell: Cell,
@@ -36,12 +38,13 @@ def tabulate(
             medians[fold.rows] = fold.training.median
         values[failed] = medians[rows[failed]]
     estimates = np.array([prediction.estimate for prediction in predictions], dtype=float)
-    traces = [prediction.trace or Trace() for prediction in predictions]
+    traces = [prediction.trace or _NO_TRACE for prediction in predictions]
     outcome = pd.DataFrame(
         {
             "prediction": values,
             "estimate": np.where(np.isnan(estimates), values, estimates),
-            **_forecast_scores(predictions, table["label"].to_numpy(), cases.scales[cases.target]),
+            "fold_offset": 0.0,
+            **_forecast_scores(predictions, table["label"].to_numpy(), cases.scale),
             "samples": "all" if len(rows) == len(cases) else "limited",
             "failed": failed,
             "failure": [prediction.failure for prediction in predictions],

@@ -45,11 +45,12 @@ def comparison(results: Scores) -> Comparison | None:
     """None unless the run follows the ``balms`` protocol, on the paper's target, with one of its backbones."""
     run = results.run
     study = _STUDIES.get(run.cube.dataset)
-    if study is None or run.params.protocol != "balms" or run.target not in study.targets:
+    if study is None or run.params.protocol != "balms" or run.params.train_on:
         return None
     with (files("balmslab.benchmark") / "balms_table3.csv").open() as file:
         paper = pd.read_csv(file).query("dataset == @run.cube.dataset").rename(columns={"mae": "published"})
-    ours = results.leaderboard.query("backbone != '' and variant in ('', 'paper_scale')")
+    ours = results.leaderboard.query("backbone != '' and variant in ('', 'paper_scale') and horizon == 0")
+    ours = ours[ours["target"].isin(study.targets)]
     model = ours["backbone"].map(lambda name: next((m for m in paper["backbone"] if _plain(m) in _plain(name)), ""))
     rows = ours.assign(model=model).merge(paper.rename(columns={"backbone": "model"}), on=["model", "system", "cot"])
     if rows.empty:

@@ -5,10 +5,12 @@ from collections.abc import Iterator
 import matplotlib.pyplot as plt
 import pandas as pd
 
-from balmslab.benchmark import names, published
+from balmslab.benchmark import names, published, questions
 from balmslab.benchmark.figures import data, experiments, scores
+from balmslab.benchmark.figures import questions as question_figures
 from balmslab.benchmark.grid import CELL, SETTING
 from balmslab.benchmark.results import Scores
+from balmslab.benchmark.subgroups import COLD_START
 from balmslab.display.page import Section
 from balmslab.display.style import png, themed
 
@@ -29,6 +31,7 @@ def sections(results: Scores) -> Iterator[Section]:
         "cube": run.cube,
         "backbones": sorted(board.query("backbone != '' and tokens > 0")["backbone"].unique()),
         "sections": list(zip(results.verdicts, settings, strict=True)),
+        "constant": dict.fromkeys(cases.target for cases in run.cases if cases.table["label"].nunique() == 1),
         "absent": [channel for channel in named if channel not in run.cube.channels],
         "unsorted": [name for name, channel in run.cube.channels.items() if by_origin and channel.source == "other"],
         "own_metrics": {name: board[name] for name in map(names.function, params.metrics)},
@@ -37,7 +40,17 @@ def sections(results: Scores) -> Iterator[Section]:
         "paper": published.comparison(results),
     }
     yield Section("benchmark/section.html", values, _figures(results))
+    yield Section("benchmark/questions.html", {"answers": _answers(results)}, question_figures.FIGURES.draw(results))
     yield Section("benchmark/appendix.html", values, appendix=True)
+
+
+def _answers(results: Scores) -> dict[str, list[str]]:
+    asked = (questions.targets, questions.horizons, questions.transfer, questions.agents, questions.plans)
+    traits = [by for by in results.subgroups["by"].unique() if by != COLD_START]
+    return {answer.__name__: list(answer(results)) for answer in asked} | {
+        "cold_start": list(questions.groups(results, COLD_START)),
+        "subgroups": [sentence for by in traits for sentence in questions.groups(results, by)],
+    }
 
 
 def _figures(results: Scores) -> dict[str, bytes]:

@@ -1,4 +1,4 @@
-"""The leaderboard in plain sentences."""
+"""The leaderboard in plain sentences. Each claims only what survives Holm's correction, and gives the corrected p."""
 
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any
@@ -6,34 +6,37 @@ from typing import Any
 import pandas as pd
 
 from balmslab.benchmark import names
-from balmslab.benchmark.grid import CONTROLS, SETTING
+from balmslab.benchmark.grid import CONTROLS, NO_SENSORS, SETTING
+from balmslab.benchmark.leaderboard import corrected
+from balmslab.benchmark.panels import AUROC
 from balmslab.display import words
 from balmslab.display.words import Verdict, Verdicts
+from balmslab.stats.significance import ALPHA
 
 Notes = Callable[[pd.DataFrame], Iterable[str]]
 
 
 def verdicts(board: pd.DataFrame, notes: Notes = lambda rows: ()) -> Verdicts:
     """One verdict a setting. Each system is judged on all the cases that it ran on."""
-    board = board.assign(name=names.systems(board))
+    board = corrected(board).assign(name=names.systems(board))
     return Verdicts(_verdict(rows.drop_duplicates("name"), notes) for _, rows in board.groupby(SETTING, sort=False))
 
 
 def _verdict(rows: pd.DataFrame, notes: Notes) -> Verdict:
     first = next(rows.query("is_comparator").itertuples())
-    people = words.counted(first.n_participants, "participant")
-    comparator = (
-        f"The comparator is {first.system}, with MAE {words.number(first.mae)} on {first.n:,} cases of {people}."
-    )
-    if pd.notna(first.mae_best):
+    people, score = words.counted(first.n_participants, "participant"), words.number(getattr(first, first.metric))
+    comparator = f"The comparator is {first.system}, with {first.metric.upper()} {score or 'undefined'}"
+    comparator += f" on {first.n:,} cases of {people}."
+    if first.metric == AUROC:
+        comparator += " The target is binary, so each lift and gain is one of AUROC."
+    elif pd.notna(first.mae_best):
         comparator += (
             f" The simulator's oracle, the best that any system could expect, has {words.number(first.mae_best)}."
         )
     if first.verdict != "comparator":
-        comparator += f" Against {first.lift_against}, its own lift is {words.interval(first, 'lift', signed=True)}."
+        comparator += f" Against {first.lift_against}, its own lift is {with_p(first, 'lift')}."
     plain = rows[~rows["variant"].isin(CONTROLS)]
-    rivals = plain.query("not is_comparator")
-    findings = [*_standings(rivals, first), *_corrections(rivals), *_collapses(plain), *_controls(rows)]
+    findings = [*_standings(plain.query("not is_comparator"), first), *_collapses(plain), *_controls(rows)]
     return Verdict(names.setting(first), comparator, findings + [("note", note) for note in notes(rows)])
 
 
@@ -41,11 +44,13 @@ def _standings(rows: pd.DataFrame, comparator: Any) -> Iterator[tuple[str, str]]
     def gain(row: Any) -> str:
         against = "" if row.lift_against == comparator.system else f" against {row.lift_against}"
         fewer = f" on {row.n:,} cases" if row.n < comparator.n else ""
-        return f"{row.name}, lift {words.interval(row, 'lift', signed=True)}{against}{fewer}"
+        return f"{row.name}, lift {with_p(row, 'lift')}{against}{fewer}"
 
     def undecided(row: Any) -> str:
         if row.interval_note:
             return f"{gain(row)} ({row.interval_note})"
+        if row.lift_low > 0:
+            return f"{gain(row)}, a lead that luck could explain among {row.n_compared} comparisons"
         return f"{gain(row)}, where only a difference of {words.number(row.detectable_lift)} or more would have shown"
 
     def failing(row: Any) -> str:
@@ -64,31 +69,40 @@ def _standings(rows: pd.DataFrame, comparator: Any) -> Iterator[tuple[str, str]]
             yield kind, f"{opening}: {'; '.join(described)}."
 
 
-def _corrections(rows: pd.DataFrame) -> Iterator[tuple[str, str]]:
-    """Among many systems, one may look better by luck. Its verdict stays: what else is listed must not move it."""
-    better = rows.query("verdict == 'better' and n_compared > 1")
-    for kind, outcome, own in [
-        ("better", "the lead holds for", better.query("lift_p_holm < 0.05")),
-        ("too few cases", "luck could explain the lead of", better.query("lift_p_holm >= 0.05")),
-    ]:
-        if leaders := [f"{row.name} ({p_value(row.lift_p_holm)})" for row in own.itertuples()]:
-            compared = f"the run's {own['n_compared'].iloc[0]} comparisons"
-            yield kind, f"Corrected for {compared} (Holm), {outcome} {words.listed(leaders)}."
+def with_p(row: Any, name: str, p: str = "") -> str:
+    """A difference with its interval and its corrected p-value, where it has them."""
+    text, value = words.interval(row, name, signed=True) or "undefined", getattr(row, p or f"{name}_p_holm")
+    if pd.isna(value):
+        return text
+    return f"{text.removesuffix(')')}; corrected {p_value(value)})"
 
 
 def p_value(p: float) -> str:
-    return "p < 0.001" if p < 0.001 else f"p = {p:.3f}"
+    """One that is significant is never rounded up to 0.050."""
+    return "p < 0.001" if p < 0.001 else f"p = {min(p, ALPHA - 0.001) if p < ALPHA else p:.3f}"
+
+
+def sensors_help(rows: pd.DataFrame) -> pd.Series:
+    return (rows["sensor_gain_p_holm"] < ALPHA) & (rows["sensor_gain"] > 0)
 
 
 def _collapses(rows: pd.DataFrame) -> Iterator[tuple[str, str]]:
-    if shares := [f"{row.name} ({row.mode_rate:.0%})" for row in rows[rows["mode_collapse"]].itertuples()]:
+    collapsed = rows[rows["mode_collapse"] & (rows["backbone"] != "")]
+    if shares := [f"{row.name} ({row.mode_rate:.0%})" for row in collapsed.itertuples()]:
         yield "collapse", f"Mode collapse, one answer for most cases and no lift: {words.listed(shares)}."
 
 
 def _controls(rows: pd.DataFrame) -> Iterator[tuple[str, str]]:
-    for row in rows.dropna(subset="sensor_gain").itertuples():
-        does = "help" if row.sensor_gain_low > 0 else "harm" if row.sensor_gain_high < 0 else "are not shown to help"
-        gain = words.interval(row, "sensor_gain", signed=True)
+    controlled = rows["system"].isin(rows["system"][rows["variant"] == NO_SENSORS]) & (rows["variant"] == "")
+    for row in rows[controlled].itertuples():
+        if pd.isna(row.sensor_gain):
+            why = "with every reading missing it fails" if pd.notna(row.lift) else "the labels do not vary"
+            yield "note", f"There is no test of whether the sensors help {row.name}: {why}."
+            continue
+        does = (
+            ("help" if row.sensor_gain > 0 else "harm") if row.sensor_gain_p_holm < ALPHA else "are not shown to help"
+        )
+        gain = with_p(row, "sensor_gain")
         yield "note", f"The sensors {does} {row.name}: its gain over the same model without them is {gain}."
     variants = rows[rows["backbone"] != ""].dropna(subset="changed_rate")
     if changes := [f"{row.name} {row.changed_rate:.0%}" for row in variants.itertuples()]:

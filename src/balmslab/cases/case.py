@@ -24,11 +24,12 @@ class Case:
     """One person's past up to a cutoff: all that a system may know when it predicts one report.
 
     A case owns copies of its arrays and holds neither the label nor the cube, so nothing later can be reached from it.
-    Every series ends on the target day, is at least ``lookback`` days long, and is NaN where nothing was known.
+    Every series ends on ``last_day``, is at least ``lookback`` days long, and is NaN where nothing was known.
 
     Attributes:
         date: The target day, whose report of the item ``target`` is to be predicted, on ``scale``.
         cutoff: The last moment from which anything is known.
+        horizon: The days from ``last_day`` to the target day. It is 0 unless this is a forecast.
         window: A data frame of the last ``lookback`` days. ``past`` has every day, and ``intraday`` the window's slots.
         daily: Each channel as an array of days. ``slots`` has days by slots, and ``channels`` their names and units.
         history: The ``dates`` and ``labels`` of earlier reports. It is empty unless the track has ``+history``.
@@ -57,21 +58,27 @@ class Case:
     history: History
     items: dict[str, float]
     question: str = ""  # asked in place of the usual task, by a probe
+    horizon: int = 0
 
     @property
     def scale(self) -> Scale:
         return self.scales[self.target]
 
     @property
+    def last_day(self) -> pd.Timestamp:
+        """The day on which the window ends."""
+        return self.date - pd.Timedelta(days=self.horizon) if self.horizon else self.date
+
+    @property
     def dates(self) -> pd.DatetimeIndex:
         """The days of the window."""
-        return pd.date_range(end=self.date, periods=self.lookback, name="date")
+        return pd.date_range(end=self.last_day, periods=self.lookback, name="date")
 
     @property
     def past(self) -> pd.DataFrame:
         """Every daily channel from the start of the study."""
         days = max(map(len, self.daily.values()), default=self.lookback)
-        return pd.DataFrame(self.daily, index=pd.date_range(end=self.date, periods=days, name="date"))
+        return pd.DataFrame(self.daily, index=pd.date_range(end=self.last_day, periods=days, name="date"))
 
     @property
     def window(self) -> pd.DataFrame:
@@ -90,13 +97,13 @@ class Case:
             return pd.DataFrame(index=pd.DatetimeIndex([], name="time"))
         values = {name: days[-self.lookback :].ravel().astype(float).round(4) for name, days in self.slots.items()}
         count = max(map(len, values.values()))
-        starts = pd.date_range(self.dates[0], self.date + pd.Timedelta(days=1), periods=count + 1, name="time")
+        starts = pd.date_range(self.dates[0], self.last_day + pd.Timedelta(days=1), periods=count + 1, name="time")
         return pd.DataFrame(values, index=starts[:-1]).dropna(how="all").dropna(axis=1, how="all")
 
     @property
     def reported(self) -> NDArray[np.float64]:
         """For each day of the window, the mean of the person's earlier reports of the target on that day, or NaN."""
-        day = (self.history.dates - self.date.to_datetime64()) // np.timedelta64(1, "D") + self.lookback - 1
+        day = (self.history.dates - self.last_day.to_datetime64()) // np.timedelta64(1, "D") + self.lookback - 1
         day, labels = day[day >= 0], self.history.labels[day >= 0]
         counts = np.bincount(day, minlength=self.lookback)
         return np.bincount(day, labels, self.lookback) / np.where(counts, counts, np.nan)

@@ -2,20 +2,21 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
 
+from balmslab.cases.batch import Rows
 from balmslab.cases.case import Case
 from balmslab.cases.cutting import Cases, Features
-from balmslab.data.scale import Scale
 
 MIN_PEOPLE = 3
 _MOST_FOLDS = 20
 _FOLDS_OF_A_LARGE_STUDY = 10
 
 
-class Training:
+class Training(Rows):
     """A fold's training cases with their labels. ``training[i]`` is a ``Case``, and a loop visits each.
 
     It may be empty, in the first week of a study of one person.
@@ -32,11 +33,13 @@ class Training:
     (29, 3.0)
     """
 
-    def __init__(self, cases: Cases, rows: NDArray[np.intp]) -> None:
-        self._cases, self._rows = cases, rows
-        self.scale: Scale = cases.scales[cases.target]
-        self.labels: NDArray[np.float64] = cases.table["label"].to_numpy()[rows]
-        self.participants: NDArray[np.object_] = cases.table["participant"].iloc[rows].to_numpy()
+    @cached_property
+    def labels(self) -> NDArray[np.float64]:
+        return self._cases.table["label"].to_numpy()[self._rows]
+
+    @cached_property
+    def participants(self) -> NDArray[np.object_]:
+        return self._cases.profiles.index.to_numpy(object)[self._cases.person[self._rows]]
 
     @property
     def ids(self) -> list[str]:
@@ -46,8 +49,9 @@ class Training:
         """No cases, on the same scale."""
         return Training(self._cases, self._rows[:0])
 
-    def __len__(self) -> int:
-        return len(self._rows)
+    def thinned(self, most: int) -> "Training":
+        """Every second case, or third, and so on, so that there are no more than ``most``."""
+        return self if len(self) <= most else Training(self._cases, self._rows[:: 1 + len(self) // most])
 
     def __getitem__(self, position: int) -> Case:
         return self._cases[int(self._rows[position])]
@@ -72,15 +76,24 @@ def folds(cases: Cases) -> Iterator[Fold]:
     """Every case is predicted in exactly one fold.
 
     Folds leave out one participant, or a tenth of them in a large study. With fewer than three people they run
-    forward instead: each week is predicted from the weeks before it.
+    forward instead: each week is predicted from the weeks before it. Cases that are fitted on another study are one
+    fold. Neither the folds nor the order of their training cases depend on the participants' names.
     """
-    table = cases.table
-    people, person = np.unique(table["participant"].to_numpy(str), return_inverse=True)
-    if len(people) >= MIN_PEOPLE:
-        group = person if len(people) <= _MOST_FOLDS else person % _FOLDS_OF_A_LARGE_STUDY
+    if other := cases.fitted_on:
+        yield Fold(Training(other, in_order(other)), np.arange(len(cases)))
+        return
+    order, (ranks, person) = in_order(cases), np.unique(cases.rank, return_inverse=True)
+    if len(ranks) >= MIN_PEOPLE:
+        group = cases.person if len(ranks) <= _MOST_FOLDS else person % _FOLDS_OF_A_LARGE_STUDY
         for held_out in np.unique(group):
-            yield Fold(Training(cases, np.flatnonzero(group != held_out)), np.flatnonzero(group == held_out))
+            yield Fold(Training(cases, order[group[order] != held_out]), np.flatnonzero(group == held_out))
     else:
-        week = ((table["date"] - table["date"].min()).dt.days // 7).to_numpy()
+        dates = cases.table["date"]
+        week = ((dates - dates.min()).dt.days // 7).to_numpy()
         for now in np.unique(week):
-            yield Fold(Training(cases, np.flatnonzero(week < now)), np.flatnonzero(week == now))
+            yield Fold(Training(cases, order[week[order] < now]), np.flatnonzero(week == now))
+
+
+def in_order(cases: Cases) -> NDArray[np.intp]:
+    """The positions of the cases by participant, in their canonical order, and then by time."""
+    return np.argsort(cases.rank, kind="stable")

@@ -67,10 +67,9 @@ def stratified_sample(table: pd.DataFrame, limit: int | None, seed: int) -> NDAr
 
 
 def people_in(cube: Cube, split: Split) -> list[str]:
-    """A third of the people are ``dev``, by a hash of their ids that no seed or target changes."""
-    people = sorted(cube.daily.indexes["participant"], key=_hash)
-    third = -(-len(people) // 3)
-    return {"all": people, "dev": people[:third], "test": people[third:]}[split]
+    """Each person is ``dev`` with a chance of a third, by a hash of their own id and of nothing else."""
+    people = list(cube.daily.indexes["participant"])
+    return [person for person in people if split in ("all", "dev" if 3 * _hash(person) < 2**48 else "test")]
 
 
 def _first_eligible_day(cube: Cube) -> pd.Series:

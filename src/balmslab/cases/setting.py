@@ -1,4 +1,4 @@
-"""What a case is allowed to hold: the track, the cutoff, the look-back and the channels."""
+"""What a case is allowed to hold: the track, the cutoff, the look-back, the channels and the horizon."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -14,12 +14,14 @@ _SOURCES = {"all": {"wearable", "phone", "other"}, "wearable": {"wearable"}, "ph
 
 @dataclass(frozen=True)
 class Setting:
-    """One point of a run's grid. ``channels`` names a set of channels."""
+    """One point of a run's grid. ``channels`` names a set of channels, and ``Cases`` fills in ``target``."""
 
     inputs: str = "sensors"
     cutoff: Cutoff = "report_time"
     lookback: int = 14
     channels: str = "all"
+    horizon: int = 0
+    target: str = ""
 
     def __post_init__(self) -> None:
         if self.inputs.split("+")[0] != "sensors":

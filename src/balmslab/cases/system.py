@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from balmslab.cases.batch import Batch, OneCase
 from balmslab.cases.case import Case
 from balmslab.cases.folds import Training
 
@@ -61,6 +62,7 @@ class System(ABC):
 
     Attributes:
         needs_history: Set it to True to run only on tracks with ``+history``.
+        reads_sensors: Set it to False to spare it the control in which every reading is missing.
 
     >>> class Middle(balmslab.System):
     ...     def predict(self, case):
@@ -68,9 +70,20 @@ class System(ABC):
     """
 
     needs_history = False
+    reads_sensors = True
 
     def fit(self, training: Training) -> None:  # noqa: B027 (most systems have nothing to learn)
         """Learn from a fold's training cases, replacing what an earlier fold taught."""
 
     @abstractmethod
     def predict(self, case: Case) -> Prediction: ...
+
+
+class BatchSystem(System):
+    """A system that predicts a whole fold at once. One case is a batch of one, so both ways give the same."""
+
+    @abstractmethod
+    def predict_batch(self, batch: Batch) -> list[Prediction]: ...
+
+    def predict(self, case: Case) -> Prediction:
+        return self.predict_batch(OneCase(case))[0]

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+from collections.abc import Collection
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -117,6 +118,13 @@ class Cube:
                 return name
         raise unknown("report item", heading, self.scales)
 
+    def with_profile(self, shown: Collection[str], subgroups: Collection[str] = ()) -> Self:
+        """With only these traits. Those of ``subgroups`` alone become coordinates, which no case holds."""
+        traits, tree = self.participants.reset_coords(), self.tree.copy()
+        hidden = [name for name in traits if name not in shown]
+        tree["participants"] = traits.set_coords(hidden).drop_vars([name for name in hidden if name not in subgroups])
+        return type(self)(tree)
+
     def scale(self, item: str) -> Scale:
         return self.scales[self.item(item)]
 
@@ -129,6 +137,8 @@ class Cube:
                 attrs = sorted((key, str(value)) for key, value in variable.attrs.items())
                 digest.update(repr((group, name, variable.shape, attrs)).encode())
                 digest.update(_canonical_bytes(variable.to_numpy()))
+        if hidden := sorted(map(str, self.participants.coords.keys() - {"participant"})):
+            digest.update(repr(hidden).encode())
         return digest.hexdigest()
 
     def summary(self) -> str:

@@ -10,8 +10,8 @@ import xarray as xr
 from balmslab.data import schema
 from balmslab.data.channels import adds_up
 
-Role = Literal["target", "item", "sensor", "profile", "key", "left out"]
-_ORDER = {role: place for place, role in enumerate(["target", "sensor", "item", "profile", "key", "left out"])}
+Role = Literal["target", "item", "sensor", "profile", "subgroup", "key", "left out"]
+_ORDER = ["target", "sensor", "item", "profile", "subgroup", "key", "left out"]
 
 
 @dataclass(frozen=True)
@@ -38,7 +38,7 @@ def records(entries: Iterable[Entry]) -> list[dict[str, str]]:
         asdict(entry) | {"file": first + (f" and {len(others)} more" if others else "")}
         for entry, (first, *others) in named.items()
     ]
-    return sorted(rows, key=lambda row: _ORDER[row["role"]])
+    return sorted(rows, key=lambda row: _ORDER.index(row["role"]))
 
 
 def table(rows: list[dict[str, str]]) -> pd.DataFrame:
@@ -59,3 +59,5 @@ def described(tree: xr.DataTree) -> Iterable[Entry]:
         yield Entry("", str(name), "sensor", str(name), series.attrs["units"], combined, known, why)
     for name in tree["participants"].data_vars:
         yield Entry("", str(name), "profile", str(name), "", "one a person", "from the start", why)
+    for name in (name for name in tree["participants"].coords if name != "participant"):
+        yield Entry("", str(name), "subgroup", str(name), "", "one a person", "to no system", why)

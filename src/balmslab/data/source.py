@@ -35,6 +35,8 @@ class Source(BaseModel):
     sensors: list[str] | None = None
     items: dict[str, Scale] = {}
     profile: list[str] | None = None
+    subgroups: list[str] = []
+    reverse: list[str] = []
     ignore: list[str] = []
     missing: list[float | str] | dict[str, list[float | str]] = []
     answers: dict[str, float] = {}
@@ -50,7 +52,7 @@ class Source(BaseModel):
     sim_days: int = Field(default=90, ge=7, le=3650)
     sim_effect: float = Field(default=1.0, ge=0, le=10)
 
-    @field_validator("sensors", "cohorts", "profile", "ignore", "missing", mode="before")
+    @field_validator("sensors", "cohorts", "profile", "subgroups", "reverse", "ignore", "missing", mode="before")
     @classmethod
     def _listed_alone(cls, value: object) -> object:
         if isinstance(value, dict):
@@ -89,6 +91,11 @@ class Source(BaseModel):
         return utc
 
     @property
+    def targets(self) -> list[str]:
+        """``target``, and any others that the run predicts."""
+        return [] if self.target is None else [self.target]
+
+    @property
     def target_column(self) -> str:
         return self.columns.get(self.target or "", self.target or "")
 
@@ -104,6 +111,16 @@ class Source(BaseModel):
         published = self.dataset in ("pmdata", "globem", "diversityone", "ssaqs", "insa")
         hint = f" See `balmslab fetch {self.dataset}`." if published else ""
         raise UserError(f"`{key}` is {given}, which does not exist.{hint}")
+
+
+class SeveralTargets(Source):
+    """``target`` is the first, which is all that most readers need to know."""
+
+    others: list[str]
+
+    @property
+    def targets(self) -> list[str]:
+        return [*super().targets, *self.others]
 
 
 def advice(key: str, value: object) -> str:

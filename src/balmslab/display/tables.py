@@ -19,7 +19,8 @@ def to_csv(table: pd.DataFrame) -> str:
 def read_csv(path: Path, text: Collection[str]) -> pd.DataFrame:
     """What ``to_csv`` wrote. In the columns named ``text``, a blank is an empty string and NA is a name."""
     table = pd.read_csv(path, dtype=dict.fromkeys(text, str), keep_default_na=False, na_values="")
-    return table.assign(**{name: table[name].fillna("").replace(f"^'{_FORMULA}", "", regex=True) for name in text})
+    present = table.columns.intersection(list(text))
+    return table.assign(**{name: table[name].fillna("").replace(f"^'{_FORMULA}", "", regex=True) for name in present})
 
 
 def plain_table(table: pd.DataFrame) -> str:

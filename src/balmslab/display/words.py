@@ -11,6 +11,7 @@ import pandas as pd
 SIMULATED = "SIMULATED DATA: these figures are about no real person, and show only that the method works."
 _MOST_NAMED = 5
 _LONGEST = 90
+_NOTHING = 1e-12  # the rounding errors of sums
 
 
 class Text(str):
@@ -40,10 +41,12 @@ class Verdicts(list[Verdict]):
 
 
 def number(value: float, signed: bool = False, beside: float = 0) -> str:
-    """Three decimals, or one if it or the figure ``beside`` it reaches 10."""
+    """Three decimals, or one if it or the figure ``beside`` it reaches 10. What would round to 0 gets more."""
     if pd.isna(value):
         return ""
     digits = 1 if abs(value) >= 10 or beside >= 10 else 3
+    while abs(value) > _NOTHING and not round(value, digits):
+        digits += 1
     return f"{round(value, digits) + 0.0:{'+' if signed else ''}.{digits}f}"  # adding 0.0 turns -0.0 into 0.0
 
 
@@ -58,8 +61,8 @@ def percent(share: float) -> str:
     return "" if pd.isna(share) else f"{share:.0%}"
 
 
-def listed(words: list[str]) -> str:
-    return " and ".join(filter(None, [", ".join(words[:-1]), words[-1]]))
+def listed(words: list[str], conjunction: str = "and") -> str:
+    return f" {conjunction} ".join(filter(None, [", ".join(words[:-1]), words[-1]]))
 
 
 def counted(count: int, thing: str) -> str:

@@ -21,7 +21,8 @@ from balmslab.study.context import Context
 
 MOST_PLANTED = 12
 _SPARE = 10  # cases drawn for each one wanted, since a sparse window takes no faults
-_COLUMNS = WHO | dict.fromkeys(CELL, "str") | {"cot": "bool", "lookback": "int64", "replicate": "int64"} | WHAT
+_TYPES = {"cot": "bool", "lookback": "int64", "horizon": "int64", "replicate": "int64"}
+_COLUMNS = WHO | dict.fromkeys(CELL, "str") | _TYPES | WHAT
 
 
 def judge_run(context: Context) -> Iterator[pd.DataFrame]:
@@ -39,11 +40,10 @@ def rationales(all_cases: list[Cases], predictions: pd.DataFrame, seed: int) -> 
     if predictions.empty:
         return
     cases_of = {tuple(getattr(cases.setting, name) for name in SETTING): cases for cases in all_cases}
-    row_of = {case: row for row, case in enumerate(all_cases[0].table["case"])}
     for record in predictions[predictions["rationale"].str.strip() != ""].to_dict("records"):
         cases = cases_of[tuple(record[name] for name in SETTING)]
         prediction = None if record["failed"] else record["prediction"]
-        context = partial(_context, cases, row_of[record["case"]], record["variant"], seed, prediction)
+        context = partial(_context, cases, cases.row_of(record["case"]), record["variant"], seed, prediction)
         yield Text({name: record[name] for name in (*CELL, "case", "participant")}, context, record["rationale"])
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from typing import Any
 
+from balmslab.benchmark.feature import sampled
 from balmslab.benchmark.params import no_paper_scale
 from balmslab.errors import UserError
 from balmslab.judges.feature import JUDGE_CODE
@@ -19,7 +20,7 @@ class LensFeature(Feature):
             compute="balmslab.lens.predicting:predict_lens",
             code=["lens", "stats", "benchmark.grid", "benchmark.predictions", *JUDGE_CODE],
             reads=[LensKeys, "variants", "judges", "limit", "seed"],
-            inputs=lambda run: run.agent_rows.tolist(),
+            inputs=sampled,
             when=lambda params: LENS in params.agents,
             adds_to="predictions",
         ),
@@ -30,6 +31,10 @@ class LensFeature(Feature):
             raise no_paper_scale(LENS)
         if LENS in params.agents and params.programs:
             raise UserError("lens and `programs` hold out different participants, so they need a run each.")
+        if LENS in params.agents and (params.train_on or any(params.horizon) or len(params.targets) > 1):
+            raise UserError(
+                "lens narrates one study's present, so it takes one `target`, and no `horizon` or `train_on`."
+            )
 
     def estimate(self, run: Any) -> Iterable[dict[str, Any]]:
         if LENS in run.params.agents:

@@ -37,7 +37,7 @@ class LensStudy:
         self.context, self.run, self.params, self.cases = context, run, params, cases
         self.folder = run.folder.path / "lens"
         self.scales = narrated_scales(run.cube, cases, params.lens_items)
-        self.rows = held_out(params, cases, run.agent_rows)
+        self.rows = held_out(params, cases, run.agent_rows[cases.target])
 
     @property
     def pairs(self) -> list[Pair]:
@@ -113,7 +113,7 @@ def predict_lens(context: Context) -> Iterator[pd.DataFrame]:
 def estimate_lens(run: Any) -> Iterator[dict[str, Any]]:
     """A dry run's row for each cell: the prompts of its answers, and not its training."""
     for cases in run.cases:
-        own = held_out(run.params, cases, run.agent_rows)
+        own = held_out(run.params, cases, run.agent_rows[cases.target])
         prompts = [prompt for row in own for prompt in _prompts(cases[row], run.params)]
         words = Question([{"role": "user", "content": str(prompt)} for prompt in prompts], None, 0, 0, 0)
         patches = sum(-(-len(stream.values) // run.params.lens_patch) for each in prompts for stream in each.streams)

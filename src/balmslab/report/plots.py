@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 from balmslab.audit import figures as audit
-from balmslab.benchmark.figures import data, experiments, scores
+from balmslab.benchmark.figures import data, experiments, questions, scores
 from balmslab.display.style import themed
 from balmslab.reproducibility import figures as reruns
 
@@ -13,6 +13,7 @@ _FIGURES: dict[str, Callable[..., Any]] = {
     "differences": themed()(reruns.differences),
     **scores.FIGURES,
     **experiments.FIGURES,
+    **questions.FIGURES,
     **audit.FIGURES,
     **reruns.FIGURES,
 }

@@ -3,6 +3,7 @@
 from functools import partial
 from typing import Any
 
+from balmslab.benchmark.transfer import TRAINING_CUBE
 from balmslab.display.page import report_files
 from balmslab.judges.feature import Judged
 from balmslab.study import publishing
@@ -16,13 +17,15 @@ def write(results: Judged) -> None:
     names = dict.fromkeys(stage.table for stage in run.stages())
     tables = {f"{name}.parquet": known[name] if name in known else run.table(name) for name in names}
     tables["leaderboard.csv"] = results.leaderboard
-    publishing.publish(run, tables, partial(_render, results), {"cube.nc": run.cube.save})
+    tables |= {"subgroups.csv": results.subgroups, "comparisons.csv": results.comparisons}
+    cubes = {"cube.nc": run.cube.save} | ({TRAINING_CUBE: run.training_study.cube.save} if run.training_study else {})
+    publishing.publish(run, tables, partial(_render, results), cubes)
 
 
 def _render(results: Judged, manifest: dict[str, Any]) -> dict[str, bytes]:
     run = results.run
     return report_files(
-        f"{run.target} on {run.cube.dataset}",
+        f"{', '.join(run.scales)} on {run.cube.dataset}",
         [section for feature in run.features for section in feature.sections(results)],
         manifest=manifest,
         params=to_yaml(manifest["params"]),

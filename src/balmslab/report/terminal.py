@@ -4,15 +4,15 @@ from pathlib import Path
 
 import pandas as pd
 
-from balmslab.benchmark.leaderboard import read_leaderboard
 from balmslab.benchmark.results import summary
+from balmslab.benchmark.stored import read_scores
 from balmslab.display.tables import aligned
 from balmslab.display.words import SIMULATED
 from balmslab.study import workspace
 
 
 def finished(folder: Path) -> str:
-    board = read_leaderboard(folder / "leaderboard.csv")
+    board = read_scores(folder / "leaderboard.csv")
     parts = [
         f"{title}\n{aligned(rows.reset_index(level='system'))}"
         for title, rows in summary(board).groupby("setting", sort=False)

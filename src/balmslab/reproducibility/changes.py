@@ -9,8 +9,8 @@ import pandas as pd
 from balmslab import plugins
 from balmslab.backbones.spec import Backbone
 from balmslab.benchmark import names
-from balmslab.benchmark.feature import MAE
 from balmslab.benchmark.grid import CELL, SETTING
+from balmslab.benchmark.panels import MAE
 from balmslab.data.source import Source
 from balmslab.display.words import counted, differing, from_to, some
 from balmslab.judges.feature import judge_role
@@ -26,8 +26,8 @@ Kind = Literal["data", "model", "sampling", "prompt", "rubric", "decoding", "par
 _SELECTING = {
     *SETTING, "baselines", "agents", "backbones", "judges", "cot", "variants", "programs", "limit", "replicates",
     "probes", "optimiser", "optimiser_cases", "allow_unconfined_code", "rubrics", "rated", "support_questions",
-    "metrics", "figures",
-} | (Source.model_fields.keys() - {"seed", "target"})  # fmt: skip
+    "metrics", "figures", *Source.model_fields,
+} - {"seed", "target"}  # fmt: skip
 # Both runs are scored afresh, by the code that compares them.
 _PRESENTING = {f"balmslab.{name}" for name in ("report", "stats", "display", "reproducibility", "agreement")}
 
@@ -66,6 +66,9 @@ def changes(a: Finished, b: Finished) -> list[Change]:
 def _data(a: Finished, b: Finished, changed_keys: set[str]) -> tuple[list[Change], set[str] | None]:
     """The change, if there is one, and the participants whom it leaves alone. None is everyone."""
     one, other = a.manifest.data, b.manifest.data
+    if a.manifest.train_on != b.manifest.train_on:
+        scored = "are the same" if one.sha256 == other.sha256 else "differ too"
+        return [Change("data", "train_on", f"systems were fitted on other cases, and the scored data {scored}")], set()
     if one.sha256 == other.sha256:
         return [], None
     subject = " and ".join(dict.fromkeys([one.dataset, other.dataset]))

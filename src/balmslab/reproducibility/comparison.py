@@ -8,7 +8,7 @@ from typing import Any
 
 import pandas as pd
 
-from balmslab.benchmark.feature import MAE
+from balmslab.benchmark.panels import MAE
 from balmslab.display import words
 from balmslab.display.tables import plain_table
 from balmslab.display.words import SIMULATED, counted, from_to, some
@@ -85,7 +85,8 @@ def compare(a: str | Path, b: str | Path) -> Comparison:
 def _observed(run: Finished) -> pd.DataFrame:
     if run.manifest.scale is None:
         return by_judges(run.judgements)
-    return observations(run.answers, run.claims, run.judgements, run.manifest.scale)
+    scales = run.manifest.scales or {run.manifest.metrics[MAE]["target"]: run.manifest.scale}
+    return observations(run.answers, run.claims, run.judgements, scales)
 
 
 def _notes(a: Finished, b: Finished, pairs: pd.DataFrame, across: pairing.Swaps, same_labels: bool) -> Iterator[str]:

@@ -5,13 +5,14 @@ from pathlib import Path
 
 import pandas as pd
 
-from balmslab.benchmark.grid import CELL
+from balmslab.benchmark.grid import CELL, SETTING
+from balmslab.benchmark.stored import migrated
 from balmslab.data.cube import Cube
 from balmslab.study import workspace
 from balmslab.study.folder import Folder
 
 # A study's rows are given the columns of a run's cells, so that both are compared alike.
-_NO_SETTING = {"cot": False, "inputs": "", "cutoff": "", "lookback": 0, "channels": "", "variant": ""}
+_NO_SETTING = dict.fromkeys([*SETTING, "variant"], "") | {"cot": False, "lookback": 0, "horizon": 0}
 
 
 class Finished:
@@ -46,7 +47,7 @@ class Finished:
 
     def _table(self, name: str, *columns: str) -> pd.DataFrame:
         cell = ["system", "replicate"] if self.is_study else CELL
-        table = self.folder.table(f"{name}.parquet", columns=[*cell, "case", *columns])
+        table = migrated(self.folder.table(f"{name}.parquet"), self.manifest)[[*cell, "case", *columns]]
         if not self.is_study:
             return table
         by_a_model = table["system"].isin(self.manifest.models)

@@ -5,8 +5,8 @@ import pandas as pd
 
 from balmslab.audit.feature import FAULT_RATE
 from balmslab.benchmark import names
-from balmslab.benchmark.feature import MAE
 from balmslab.benchmark.grid import CELL
+from balmslab.benchmark.panels import MAE
 from balmslab.claims import FAULTS
 from balmslab.data.scale import Scale
 
@@ -16,13 +16,16 @@ FAILED = -np.inf  # the answer of a prediction that failed
 _NO_SCORE = np.inf  # the answer of a judge who declined to give one
 
 
-def observations(predictions: pd.DataFrame, claims: pd.DataFrame, judged: pd.DataFrame, scale: Scale) -> pd.DataFrame:
+def observations(
+    predictions: pd.DataFrame, claims: pd.DataFrame, judged: pd.DataFrame, scales: dict[str, Scale]
+) -> pd.DataFrame:
     """One row for each cell, case, judge and metric. A figure is the sum of ``total`` over the sum of ``count``.
 
     The metrics are ``mae``, ``fault_rate`` and ``RUBRIC.METRIC``. ``answer`` is what a system or judge said.
     """
     error = (predictions["label"] - predictions["prediction"]).abs()
-    answer = np.where(predictions["failed"], FAILED, scale.nearest(predictions["prediction"]))
+    points = predictions.groupby("target")["prediction"].transform(lambda own: scales[own.name].nearest(own))
+    answer = np.where(predictions["failed"], FAILED, points)
     parts = [_long(predictions, judge="", metric=MAE, total=error, count=1, answer=answer)]
     if len(written := predictions[predictions["rationale"] != ""]):
         checked = claims[claims["verdict"] != "unverifiable"].astype(written[_ONE].dtypes)

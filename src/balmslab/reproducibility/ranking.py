@@ -10,9 +10,9 @@ import pandas as pd
 
 from balmslab.audit.feature import FAULT_RATE
 from balmslab.benchmark import names
-from balmslab.benchmark.feature import MAE
 from balmslab.benchmark.grid import CONTROLS, SETTING
 from balmslab.benchmark.leaderboard import MOST_FAILURES
+from balmslab.benchmark.panels import MAE
 from balmslab.reproducibility.observations import FAILED, named
 from balmslab.stats.intervals import ratio_gap
 from balmslab.stats.significance import holm

@@ -9,8 +9,8 @@ import numpy as np
 import pandas as pd
 
 from balmslab.agents.variants import PARAPHRASES
-from balmslab.benchmark.feature import MAE
 from balmslab.benchmark.grid import CELL
+from balmslab.benchmark.panels import MAE
 from balmslab.display import words
 from balmslab.display.tables import plain_table
 from balmslab.display.words import counted
@@ -74,7 +74,7 @@ def stability(results: Judged) -> Stability:
         False
     """
     run, board = results.run, results.leaderboard
-    seen = observations(results.predictions, results.audit.claims, results.judgements, run.scale)
+    seen = observations(results.predictions, results.audit.claims, results.judgements, run.scales)
     judges = ["", *(judge.label(run.params.judges) for judge in run.params.judges)]
     seen = _of_agents(seen[seen["judge"].isin(judges)])
     answered = seen[(seen["metric"] == MAE) & (seen["answer"] != FAILED)]

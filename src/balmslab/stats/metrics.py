@@ -74,16 +74,6 @@ def balanced_accuracy(labels: Values, predictions: Values, scale: Scale) -> floa
     return float(balanced_accuracy_score(labels == scale.max, scale.nearest(predictions) == scale.max))
 
 
-@metric
-def auroc(labels: Values, estimates: Values, scale: Scale) -> float:
-    """The chance that a case labelled high is ranked above one labelled low, ties counting half."""
-    if not _both_classes(labels, scale):
-        return np.nan
-    from sklearn.metrics import roc_auc_score
-
-    return float(roc_auc_score(labels == scale.max, estimates))
-
-
 def mode_rate(predictions: Values, scale: Scale) -> float:
     """The share of predictions that fall on the most common point."""
     return float(pd.Series(scale.nearest(predictions)).value_counts(normalize=True).max())

@@ -3,6 +3,8 @@
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+ALPHA = 0.05
+
 
 def holm(p: ArrayLike) -> NDArray[np.float64]:
     """P-values corrected for how many there are, whatever their dependence. NaN is no test, and stays NaN."""

@@ -33,7 +33,7 @@ class Context:
     def client(self, backbone: Backbone) -> Iterator["Client"]:
         from balmslab.backbones.client import Client, connect
 
-        check_backbones(self.params, [backbone], simulated=self.run.simulated)
+        check_backbones(self.params, [backbone], simulated=self.run.all_simulated)
         model = connect(backbone, timeout=self.params.timeout, retries=self.params.retries, find=workspace.find)
         with Client(backbone, model, self.journal, self._budget) as client:
             yield client

@@ -64,6 +64,11 @@ class Experiment:
         """Whether the data are about no real person."""
         raise NotImplementedError
 
+    @property
+    def all_simulated(self) -> bool:
+        """Whether that holds too for any data that systems learn from, so that all may leave the machine."""
+        return self.simulated
+
     def describe(self) -> dict[str, Any]:
         """The manifest's keys that say which experiment this is, among them ``params`` and ``data``."""
         raise NotImplementedError

@@ -10,7 +10,7 @@ from balmslab.backbones import journal
 from balmslab.backbones.spec import Backbone
 from balmslab.data.scale import Scale
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 
 class Data(BaseModel):
@@ -21,6 +21,11 @@ class Data(BaseModel):
 class CaseSet(BaseModel):
     count: int
     sha256: str
+
+
+class TrainingData(BaseModel):
+    data: Data
+    cases: CaseSet
 
 
 class Prompts(BaseModel):
@@ -49,6 +54,8 @@ class Manifest(BaseModel):
     data: Data
     cases: CaseSet
     scale: Scale | None = None
+    scales: dict[str, Scale] = {}
+    train_on: TrainingData | None = None
     models: dict[str, str] = {}
     judges: dict[str, str] = {}
     decoding: dict[str, dict[str, Any]] = {}

@@ -61,7 +61,8 @@ def _scheduler(value: str) -> str:
 _DISTINCT = AfterValidator(lambda values: list(dict.fromkeys(values)))
 MANY = BeforeValidator(_listed), _DISTINCT  # one value, or a list
 GRID = *MANY, Field(min_length=1)
-Count = Annotated[PositiveInt, BeforeValidator(_number)]
+NUMBER = BeforeValidator(_number)
+Count = Annotated[PositiveInt, NUMBER]
 Plugin = Annotated[str, PlainValidator(lambda value: plugins.name_of(value))]
 Plugins = Annotated[list[Plugin], BeforeValidator(_named), _DISTINCT]
 

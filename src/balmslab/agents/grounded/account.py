@@ -44,6 +44,8 @@ def _noticeable(case: Case, drivers: Sequence[Driver]) -> list[Driver]:
 def _named(case: Case, driver: Driver) -> str:
     if driver.kind == "channel":
         return f"the latest {case.channels[driver.name].long_name.lower()} readings"
+    if driver.kind == "profile":
+        return f"the person's {driver.name.replace('_', ' ')}"
     item = f"the {driver.name.replace('_', ' ')} answer of the same report"
     return {"history": "the person's own recent reports", "weekday": "the day of the week", "item": item}[driver.kind]
 

@@ -5,8 +5,8 @@ from numpy.typing import NDArray
 from scipy.optimize import minimize
 from scipy.special import expit, log_expit
 
-from balmslab.baselines.personal.smoothing import Array
 from balmslab.baselines.personal.terms import Terms
+from balmslab.cases.arrays import Array
 from balmslab.data.scale import Scale
 
 _MOST_CUTS = 10

@@ -13,7 +13,8 @@ from balmslab.data.cube import Cube
 from balmslab.display.style import KINDS, Picture, picture, themed
 from balmslab.errors import unknown
 
-MOST_NAMED = 40  # participants; above this an axis has no room for their ids
+MOST_NAMED = 40  # participants or channels; above this an axis has no room for their names
+_BANDS = 20
 
 
 @themed()
@@ -21,9 +22,10 @@ def coverage(cube: Cube, target: str | None = None) -> Picture:
     """For each channel and person, the share of the study's days with a value; and the spread of the target."""
     target, daily = target or cube.default_target, cube.daily
     scale, reports = cube.scale(target), cube.reports.to_dataframe().dropna(subset=target)
-    shares = {name: series.notnull().mean("date").to_series() for name, series in daily.items()}
-    shares[f"{target} reports"] = reports.groupby("participant")["date"].nunique() / daily.sizes["date"]
-    table = pd.DataFrame(shares, index=daily.indexes["participant"]).fillna(0).T
+    recorded = {name: np.isfinite(daily.variables[name].values).mean(axis=1) for name in daily}
+    table = _fewer_rows(pd.DataFrame(recorded, index=daily.indexes["participant"]).T)
+    table.loc[f"{target} reports"] = reports.groupby("participant")["date"].nunique() / daily.sizes["date"]
+    table = table.fillna(0)
 
     figure = picture("Coverage of the data", max(3.0, 1.5 + 0.2 * len(table)), simulated=cube.simulated)
     left, right = figure.subplots(1, 2, width_ratios=[3, 1])
@@ -36,6 +38,14 @@ def coverage(cube: Cube, target: str | None = None) -> Picture:
     if scale.size <= 7:
         right.set_xticks(scale.points)
     return figure
+
+
+def _fewer_rows(shares: pd.DataFrame) -> pd.DataFrame:
+    """Too many channels to name are sorted by their coverage, and averaged in equal bands."""
+    if len(shares) <= MOST_NAMED:
+        return shares
+    bands = np.array_split(shares.mean(axis=1).sort_values(ascending=False, kind="stable").index, _BANDS)
+    return pd.DataFrame({f"{band[0][:24]} and {len(band) - 1} more": shares.loc[band].mean() for band in bands}).T
 
 
 @themed()

@@ -1,4 +1,4 @@
-"""Figures that compare settings and variants. Each returns None for a run that does not vary what it shows."""
+"""Figures that compare the first target's settings and variants. Each is None for a run that does not vary them."""
 
 import pandas as pd
 import seaborn as sns
@@ -19,18 +19,21 @@ def lookback(results: Scores) -> Picture | None:
     if rows["lookback"].nunique() < 2:
         return None
     agents = rows.query("backbone != ''")
-    measures = {"mae": "MAE", "tokens": "tokens a case", "seconds": "seconds a case"} if len(agents) else {"mae": "MAE"}
+    metric = rows["metric"].iloc[0]
+    measures = {metric: metric.upper()} | (
+        {"tokens": "tokens a case", "seconds": "seconds a case"} if len(agents) else {}
+    )
     figure = picture("The length of the window", 3.8, simulated=results.run.simulated)
     palette = dict(zip(rows["name"].unique(), sns.color_palette("husl", rows["name"].nunique()), strict=True))
     for axes, (measure, label) in zip(
         figure.subplots(1, len(measures), squeeze=False)[0], measures.items(), strict=True
     ):
-        shown = rows if measure == "mae" else agents
+        shown = rows if measure == metric else agents
         sns.lineplot(
             shown, x="lookback", y=measure, hue="name", palette=palette, marker="o", legend=shown is rows, ax=axes
         )
         axes.set(xlabel="days in the window", ylabel=label, xticks=rows["lookback"].unique())
-        axes.set_ylim(bottom=None if measure == "mae" else 0)
+        axes.set_ylim(bottom=None if measure == metric else 0)
     legend_below(figure)
     return figure
 
@@ -43,8 +46,8 @@ def sensor_sets(results: Scores) -> Picture | None:
         return None
     figure = picture("Sets of sensors", 1.6 + 0.2 * len(rows), simulated=results.run.simulated)
     axes = figure.subplots()
-    dodged_dots(axes, rows, "mae", y="name", hue="channels")
-    axes.set(xlabel="MAE, with its 95% interval")
+    dodged_dots(axes, rows, metric := rows["metric"].iloc[0], y="name", hue="channels")
+    axes.set(xlabel=f"{metric.upper()}, with its 95% interval")
     legend_below(figure)
     return figure
 
@@ -69,7 +72,7 @@ def reliance(results: Scores) -> Picture | None:
 
 def _on_shared_cases(results: Scores, varying: str = "") -> pd.DataFrame:
     """The agents and the baselines that matter beside them, named along with any other setting that varies."""
-    board = results.leaderboard
+    board = results.leaderboard.query("target == @results.run.target")
     board = board[board["samples"] == ("limited" if "limited" in set(board["samples"]) else "all")]
     board = board[(board["backbone"] != "") | board["is_comparator"] | board["sensor_gain"].notna()]
     return board.assign(name=names.in_full(board.assign(variant=""), but=varying))

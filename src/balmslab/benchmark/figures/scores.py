@@ -10,6 +10,7 @@ from matplotlib.axes import Axes
 from balmslab.benchmark import names
 from balmslab.benchmark.figures.data import MOST_NAMED
 from balmslab.benchmark.grid import CELL, CONTROLS, SETTING
+from balmslab.benchmark.panels import MAE
 from balmslab.benchmark.results import Scores
 from balmslab.display import words
 from balmslab.display.style import KINDS, ORACLE, Gallery, Picture, picture
@@ -23,7 +24,7 @@ FIGURES: Gallery = Gallery()
 
 @FIGURES.add
 def mae(results: Scores, setting: int = 0) -> Picture:
-    """MAE and paired lift with their 95% intervals, one row of panels for each sample set."""
+    """MAE, or AUROC for a binary target, and the paired lift, with their 95% intervals, for each sample set."""
     board = _board(results, setting)
     tables = [rows for _, rows in board.groupby("samples", sort=False)]
     figure = _picture(results, board, "Error and lift", 0.7 + 0.75 * len(tables) + 0.24 * len(board))
@@ -31,14 +32,15 @@ def mae(results: Scores, setting: int = 0) -> Picture:
     panels = figure.subplots(len(tables), 2, sharey="row", squeeze=False, height_ratios=ratios)
     for (left, right), rows in zip(panels, tables, strict=True):
         rival = rows.query("is_comparator").iloc[0]
-        _dots(left, rows, "mae")
+        _dots(left, rows, metric := rival["metric"])
         _dots(right, rows[rows["lift_against"] == rival["system"]], "lift")
-        left.axvline(rival["mae"], color="0.3", linestyle="--", linewidth=1)
+        left.axvline(rival[metric], color="0.3", linestyle="--", linewidth=1)
         right.axvline(0, color="0.3", linestyle="--", linewidth=1)
-        oracle = pd.notna(rival["mae_best"])
+        oracle = metric == MAE and pd.notna(rival["mae_best"])
         if oracle:
             left.axvline(rival["mae_best"], color=ORACLE, linestyle=":", linewidth=2)
-        left.set(xlabel=f"MAE on {rival['n']:,} cases (lower is better)" + ("\ndotted: the oracle" if oracle else ""))
+        label = f"{metric.upper()} on {rival['n']:,} cases ({'lower' if metric == MAE else 'higher'} is better)"
+        left.set(xlabel=f"{label}\ndotted: the oracle" if oracle else label)
         right.set(xlabel=f"lift over {rival['system']} (higher is better)")
     return figure
 
@@ -65,7 +67,7 @@ def predicted_against_true(results: Scores, setting: int = 0) -> Picture:
     """Counts of predicted by true label, without failed predictions. A single row is a collapsed system."""
     board = _board(results, setting).drop_duplicates("name").query("variant == '' and system != 'mean'")
     board = board.sort_values("backbone", ascending=False, kind="stable").head(_MOST_PANELS)
-    answered, scale = _cases(results, board).query("not failed"), results.run.scale
+    answered, scale = _cases(results, board).query("not failed"), results.run.scales[board["target"].iloc[0]]
     levels = np.unique(classes(scale.points, scale))
     ticks = [f"{level:g}{'+' if len(levels) < scale.size else ''}" for level in levels]
     rows = -(-len(board) // _COLUMNS)
@@ -117,11 +119,13 @@ def _board(results: Scores, setting: int) -> pd.DataFrame:
 
 
 def _cases(results: Scores, board: pd.DataFrame) -> pd.DataFrame:
-    columns = [*CELL, "participant", "label", "prediction", "failed", "pit_low", "pit_high"]
-    return results.predictions[columns].merge(board[[*CELL, "name"]], on=CELL)
+    columns, found = ["participant", "label", "prediction", "failed", "pit_low", "pit_high"], results.rows_of_cells
+    keys = board[CELL].itertuples(index=False, name=None)
+    named = zip(keys, board["name"], strict=True)
+    return pd.concat(results.predictions[columns].iloc[found[key]].assign(name=name) for key, name in named)
 
 
 def _picture(results: Scores, board: pd.DataFrame, title: str, height: float) -> Picture:
-    figure = picture(f"{title}: {results.run.target}", height, simulated=results.run.simulated)
+    figure = picture(f"{title}: {board['target'].iloc[0]}", height, simulated=results.run.simulated)
     figure.supxlabel(names.setting(board.iloc[0]), x=0.01, ha="left", size="small", color="0.35")
     return figure

@@ -43,7 +43,7 @@ _MINUTES = {
     "rem": "rem_sleep_minutes",
 }
 _LEVELS = {"SE": "sleep_efficiency", "HR_NREM": "nrem_heart_rate", "HR_REM": "rem_heart_rate"}
-_TRAITS = {"age": "age", "sex": "sex", "BMI": "bmi"}
+_TRAITS = {"age": "age", "sex": "sex", "BMI": "bmi", "insomnia": "insomnia"}
 _TIMES = ["StartTime", "EndTime", "StartedTime"]
 _USED = ["ID", "ActivityDate", "TotalSteps", *SCALES, *_MINUTES, *_LEVELS, *_TRAITS, *_TIMES]
 
@@ -62,7 +62,8 @@ def read(source: Source) -> Cube:
     sensors |= {name: nights.total(rows[column]) for column, name in _MINUTES.items()}
     sensors |= {name: nights.level(rows[column]) for column, name in _LEVELS.items()}
     profiles = rows[list(_TRAITS)].rename(columns=_TRAITS).astype({"sex": "str"}).round(1)
-    return build_cube(
+    profiles["insomnia"] = profiles["insomnia"].astype(float).map({0: "no", 1: "yes"})
+    cube = build_cube(
         "insa",
         daily=pd.concat(sensors | {"woke_at": nights.woke}, axis=1).reset_index(),
         reports=days.assign(time=answered, **rows[list(SCALES)]).dropna(how="all", subset=list(SCALES)),
@@ -73,6 +74,7 @@ def read(source: Source) -> Cube:
         notes=notes,
         provenance=PROVENANCE,
     )
+    return cube.with_profile(["age", "sex", "bmi"], subgroups=["insomnia"])
 
 
 def _table(source: Source) -> pd.DataFrame:

@@ -53,7 +53,7 @@ def lay_out(form: Form, path: PurePosixPath) -> Table:
     }
     given = {role: column for role, column in form.defaults.items() if column in sheet} | stated | dict(form.roles)
     roles = {role: sheet.name(column) for role, column in given.items() if column and column in sheet}
-    measured = [*renames(source).values(), *form.signals, source.target or ""]
+    measured = [*renames(source).values(), *form.signals, *source.targets]
 
     def named(role: str, names: list[str] | None = None) -> list[str]:
         taken = {*map(key, [*roles.values(), *measured, *form.left_out])}

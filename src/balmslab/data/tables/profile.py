@@ -19,6 +19,10 @@ def profiles_of(ledger: Ledger, first_reports: pd.Series) -> pd.DataFrame | None
             traits[name] = values
             for each in own:
                 ledger.enter(each, "", "the first of each person's", "from the start")
+    for name, own in ledger.by_name("subgroup").items():
+        traits[name] = _trait(own, first_reports.iloc[:0], ledger.notes)
+        for each in own:
+            ledger.enter(each, "", "the first of each person's", "to no system")
     return pd.DataFrame(traits).rename_axis("participant").reset_index() if traits else None
 
 

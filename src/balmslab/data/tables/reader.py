@@ -24,14 +24,14 @@ from balmslab.data.tables.ledger import Ledger
 from balmslab.data.tables.measures import Measure, measures_of
 from balmslab.data.tables.merging import merged
 from balmslab.data.tables.profile import profiles_of
-from balmslab.data.tables.reports import reports_of
+from balmslab.data.tables.reports import declared_scales, reports_of
 from balmslab.data.tables.sensors import Sensors
 from balmslab.data.tables.sources import Sources
 from balmslab.errors import UserError, unknown
 
 
 def read(source: Source) -> Cube:
-    if source.target is None or source.scale is None:
+    if source.target is None or not all(declared_scales(source).values()):
         raise UserError("A table needs `target`, the column to predict, and its `scale`, such as [1, 5].")
     ledger, exports = _survey(source)
     reports, scales = reports_of(ledger)
@@ -39,13 +39,14 @@ def read(source: Source) -> Cube:
     feeds = [*_exported(ledger, exports), *_tabled(ledger)]
     channels = merged(feeds, set(map(key, renames(source).values())), ledger.notes)
     _check_sensors(channels.daily, labels, list(scales), ledger.notes)
-    profiles = profiles_of(ledger, labels.groupby("participant")["date"].min())
+    answered = reports.dropna(subset=list(ledger.by_name("target")), how="all")
+    profiles = profiles_of(ledger, answered.groupby("participant")["date"].min())
     leaks.warn_of_leaks(ledger, channels.daily, labels)
     leaks.offer_undeclared(ledger, labels)
     for each in ledger.decided("left out"):
         ledger.enter(each)
     provenance = {"timezone": source.timezone, "dictionary": json.dumps(dictionary.records(ledger.entries))}
-    return build_cube(
+    cube = build_cube(
         "table",
         **vars(channels),
         reports=reports,
@@ -55,6 +56,7 @@ def read(source: Source) -> Cube:
         notes=ledger.notes,
         provenance={name: value for name, value in provenance.items() if value},
     )
+    return cube.with_profile(ledger.by_name("profile"), subgroups=ledger.by_name("subgroup"))
 
 
 def _survey(source: Source) -> tuple[Ledger, list[Feed]]:

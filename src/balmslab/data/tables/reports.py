@@ -4,10 +4,12 @@ from functools import partial
 
 import pandas as pd
 
+from balmslab.data import schema
 from balmslab.data.days import DAY, join_reports
 from balmslab.data.raw.cells import key
 from balmslab.data.raw.sheets import Sheet
 from balmslab.data.scale import Scale
+from balmslab.data.source import Source
 from balmslab.data.tables.answers import declared_answers, narrowest_scale
 from balmslab.data.tables.ledger import Ledger
 from balmslab.data.tables.roles import Decision
@@ -19,12 +21,12 @@ _WHEN = [*DAY, "time"]
 def reports_of(ledger: Ledger) -> tuple[pd.DataFrame, dict[str, Scale]]:
     """One row a report, and each item's scale, the target's first."""
     source, frames, scales = ledger.source, [], {}
-    if not (targets := ledger.by_name("target")):
-        headings = {each.measure.heading: None for own in ledger.decisions for each in own}
-        raise unknown("target", source.target, headings or ["a column that is not a date or a participant"])
-    declared = {key(name): scale for name, scale in source.items.items()} | dict.fromkeys(
-        map(key, targets), source.scale
-    )
+    found = ledger.by_name("target")
+    for target in source.targets:
+        if schema.storable(target) not in found:
+            headings = {each.measure.heading: None for own in ledger.decisions for each in own}
+            raise unknown("target", target, headings or ["a column that is not a date or a participant"])
+    targets, declared = {name: found[name] for name in map(schema.storable, source.targets)}, declared_scales(source)
     for name, own in (targets | ledger.by_name("item") | targets).items():
         with ledger.unless_odd(*own):
             rows, scales[name] = _item(own, declared.get(key(name)))
@@ -33,12 +35,19 @@ def reports_of(ledger: Ledger) -> tuple[pd.DataFrame, dict[str, Scale]]:
             for each in own:
                 ledger.enter(each, str(scales[name]), "each is a report", known)
     reports = join_reports(frames, _WHEN)
-    answered = reports.dropna(subset=list(targets))
+    answered = reports.dropna(subset=list(targets), how="all")
     why = "a further report on the same day; each is a case"
     ledger.notes.add("kept", "reports", why, answered.duplicated(DAY).sum())
     why = "same day and no later time, so taken in the order of the file. Name a `time` column in `columns`"
     ledger.notes.add("warning", "reports", why, answered.duplicated(_WHEN).sum())
     return reports, scales
+
+
+def declared_scales(source: Source) -> dict[str, Scale | None]:
+    """By key. ``scale`` is that of the one target, or of each of several that is not in ``items``."""
+    of_items: dict[str, Scale | None] = {key(name): scale for name, scale in source.items.items()}
+    of_targets = dict.fromkeys(map(key, source.targets), source.scale)
+    return of_targets | of_items if len(of_targets) > 1 else of_items | of_targets
 
 
 def _item(columns: list[Decision], scale: Scale | None) -> tuple[pd.DataFrame, Scale]:

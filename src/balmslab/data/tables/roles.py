@@ -40,8 +40,7 @@ class Decision:
 
 def decide(kinds: list[list[Measure]], source: Source) -> list[list[Decision]]:
     """For the measures of each kind of table."""
-    target = source.target or ""
-    holders = [m for own in kinds for m in own if key(_name(m, source)) == key(target)]
+    holders = [m for own in kinds for m in own if key(_name(m, source)) == key(source.target or "")]
     # A device may have a score called stress. Only where no diary has the target is it looked for in a device's file.
     rank = min((("survey", "", "device").index(m.form.kind) for m in holders), default=0)
     trusted = {"survey", *([""] if rank or not source.reports else []), *(["device"] if rank == 2 else [])}
@@ -64,6 +63,12 @@ def _decisions(measures: list[Measure], source: Source, may_report: bool) -> Ite
     """What is declared or recognised comes first, since it shows whether the table holds a self-report."""
     form = measures[0].form
     settled = {measure: _declared(measure, source, may_report) or _recognised(measure, source) for measure in measures}
+    for measure, decision in settled.items():
+        if spellings(measure, source) & set(map(key, source.subgroups)) and (
+            not decision or decision.role == "left out"
+        ):
+            why = "named in `subgroups`. No system sees it"
+            settled[measure] = Decision(measure, "subgroup", why, _stored(_name(measure, source)))
     sensors = [each for each in settled.values() if each and each.role == "sensor"]
     ratings = [m for m, each in settled.items() if not each and form.kind != "device" and _is_like_a_rating(m)]
     answers = any(each and (each.role in ("target", "item") or each.why == _A_COPY) for each in settled.values())
@@ -81,12 +86,12 @@ def _decisions(measures: list[Measure], source: Source, may_report: bool) -> Ite
 def _declared(measure: Measure, source: Source, may_report: bool) -> Decision | None:
     name, called = _name(measure, source), spellings(measure, source)
     chosen = called & set(map(key, source.sensors or []))
-    item = next((each for each in [source.target or "", *source.items] if key(each) == key(name)), None)
+    item = next((each for each in [*source.targets, *source.items] if key(each) == key(name)), None)
     if item is not None and may_report:
         if key(item) in chosen or key(measure.heading) in chosen:
             raise UserError(f"{item} is a self-report, so it cannot be in `sensors` too.")
         _require_dates(measure, item)
-        if item == source.target:
+        if item in source.targets:
             return Decision(measure, "target", "named in `target`", schema.storable(item))
         return Decision(measure, "item", "named in `items`", schema.storable(item))
     if item is not None and measure.form.kind != "device":
@@ -169,7 +174,7 @@ def _sensor(measure: Measure, source: Source, why: str) -> Decision:
 
 def _channel(name: str, source: Source) -> str:
     """A device's own score may have the name of a self-report."""
-    clashes = key(name) in map(key, [source.target or "", *source.items])
+    clashes = key(name) in map(key, [*source.targets, *source.items])
     return _stored(f"device {name}" if clashes else name)
 
 

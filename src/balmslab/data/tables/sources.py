@@ -92,7 +92,7 @@ class Sources:
             return list(self._documents(file))
         if not is_one_file and (file.suffix not in folders.TABLES or not file.size):
             return []
-        expected = [*_USUAL_HEADINGS, *self.source.columns.values(), self.source.target or ""]
+        expected = [*_USUAL_HEADINGS, *self.source.columns.values(), *self.source.targets]
         return list(read_sheets(file, self.source, self.notes, expected, sections=sections))
 
     def _documents(self, file: File) -> Iterator[Sheet]:
@@ -137,7 +137,9 @@ class Sources:
         named = [*source.columns.values(), *source.items, *(source.sensors or []), *(source.profile or [])]
         measures = (name for name in sheet.cells if not form.why_left_out(name))
         recognised = any(form.signal(name) or known_signal(name) for name in measures)
-        return recognised or any(name and name in sheet for name in [*named, source.target, "variable"])
+        return recognised or any(
+            name and name in sheet for name in [*named, *source.targets, *source.subgroups, "variable"]
+        )
 
 
 def _plain_form(sheet: Sheet) -> Form:
