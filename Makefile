@@ -61,6 +61,6 @@ benchmarks: lens
 
 pins:
 	uv pip compile pyproject.toml --extra dev --universal --python-version 3.11 --no-header --no-annotate -o requirements.txt
-	echo torch | uv pip compile pyproject.toml --extra lens --excludes - --constraint requirements.txt --universal \
+	echo torch | uv pip compile pyproject.toml --extra lens --extra chronos --excludes - --constraint requirements.txt --universal \
 	    --python-version 3.11 --no-header --no-annotate | grep -vxFf requirements.txt > .lens.txt
 	mv .lens.txt requirements-lens.txt

@@ -35,7 +35,7 @@ def main():
     }
     with ScriptedServer() as server, tempfile.TemporaryDirectory() as out:
         run = balmslab.Run(**keys, agents=["grounded", "health_llm"], backbones=server.backbone, out=out)
-        run.agent_rows = run.cases[0].table.groupby("participant").tail(5).index.to_numpy()
+        run.agent_rows = {"stress": run.cases[0].table.groupby("participant").tail(5).index.to_numpy()}
         predictions = run.predict_agents().query("backbone != ''")
 
     def prompt_tokens(prediction):

@@ -4,9 +4,10 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from support.planted import run_on
 from support.server import ScriptedServer, keep_analysing
 
-from balmslab import Cube, Run, simulate
+from balmslab import Cube, simulate
 from balmslab.agents import AGENTS
 from balmslab.benchmark.agents import Bench
 from balmslab.cases.protocols import select
@@ -17,15 +18,16 @@ SETTINGS = {
     "inputs": st.sampled_from(["sensors", "sensors+history", "sensors+history+mood"]),
     "cutoff": st.sampled_from(["report_time", "end_of_day"]),
     "lookback": st.sampled_from([2, 5]),
+    "horizon": st.sampled_from([0, 0, 1, 3]),
 }
 
 
-def with_another_future(cube, row, cutoff, seed):
+def with_another_future(cube, row, cutoff, seed, horizon=0):
     """A copy in which the person's sensors after the cutoff, this label and all their later reports are different."""
     rng, tree, report = np.random.default_rng(seed), cube.tree.copy(deep=True), select(cube, "stress").iloc[row]
     person = cube.daily.indexes["participant"].get_loc(report["participant"])
     day = np.timedelta64(1, "D")
-    until = np.datetime64(report["time"] if cutoff == "report_time" else report["date"] + day)
+    until = np.datetime64(report["time"] if cutoff == "report_time" else report["date"] + day) - horizon * day
     dates = cube.daily["date"].to_numpy()
 
     def scramble(values, later):
@@ -40,20 +42,14 @@ def with_another_future(cube, row, cutoff, seed):
     own = (reports["participant"] == report["participant"]).to_numpy()
     for item, scale in cube.scales.items():
         this_too = (reports["time"] == report["time"]).to_numpy() & (item != "mood")
-        changed = own & ((reports["time"] > report["time"]).to_numpy() | this_too)
+        changed = own & ((reports["time"] > (until if horizon else report["time"])).to_numpy() | this_too)
         values = reports[item].to_numpy()
         values[changed] = scale.min + (values[changed] - scale.min + rng.integers(1, scale.size)) % scale.size
     return Cube(tree)
 
 
-def run_on(cube, folder, **keys):
-    run = Run(out=folder, **keys)
-    run.cube = cube
-    return run
-
-
-@settings(max_examples=8)
-@given(people=st.sampled_from([1, 4]), where=st.floats(0, 1), seed=st.integers(0, 99), **SETTINGS)
+@settings(max_examples=10)
+@given(people=st.sampled_from([1, 4, 24]), where=st.floats(0.01, 1), seed=st.integers(0, 99), **SETTINGS)
 def test_no_baseline_sees_the_future(tmp_path_factory, people, where, seed, **setting):
     cube = simulate(people=people, days=32, seed=seed)
     row = round(where * (cube.reports.sizes["report"] - 1))
@@ -62,7 +58,7 @@ def test_no_baseline_sees_the_future(tmp_path_factory, people, where, seed, **se
         .predict_baselines()
         .groupby(["system", "variant"])
         .nth(row)
-        for each in (cube, with_another_future(cube, row, setting["cutoff"], seed))
+        for each in (cube, with_another_future(cube, row, setting["cutoff"], seed, setting["horizon"]))
     )
     assert (before["label"] != after["label"]).all()
     assert before[["prediction", "estimate"]].equals(after[["prediction", "estimate"]])
@@ -79,7 +75,7 @@ def ask(tmp_path_factory):
             run = run_on(cube, folder, **keys, **setting, calibration_cases=8)
             server.calls.clear()
             with Context(run).client(run.params.backbones[0]) as client:
-                table, *_ = Bench(run.params, client, sandbox).predict_all(run.cases, np.array([row]))
+                table, *_ = Bench(run.params, client, sandbox).predict_all(run.cases, {"stress": np.array([row])})
             assert not table["failed"].any()
             assert not any("was not the JSON" in call.text for call in server.calls)
             return sorted(call.text for call in server.calls), table[["prediction", "rationale"]].to_dict()
@@ -92,7 +88,7 @@ def ask(tmp_path_factory):
 @given(row=st.integers(0, 25), seed=st.integers(0, 99), variant=st.sampled_from(["plain", "shuffled_days"]), **SETTINGS)
 def test_no_agent_sees_the_future(ask, agent, row, seed, **setting):
     cube = simulate(people=3, days=16, seed=seed)
-    changed = with_another_future(cube, row, setting["cutoff"], seed)
+    changed = with_another_future(cube, row, setting["cutoff"], seed, setting["horizon"])
     assert ask(cube, row, agent, **setting) == ask(changed, row, agent, **setting)
 
 

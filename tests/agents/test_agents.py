@@ -17,7 +17,7 @@ def on_row(make_run, row, cube=None, **keys):
     run = make_run(**keys)
     if cube:
         run.cube = cube
-    run.agent_rows = np.array([row])
+    run.agent_rows = {"stress": np.array([row])}
     return run
 
 

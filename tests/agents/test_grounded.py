@@ -126,7 +126,7 @@ def test_a_capable_model_looks_up_a_fact_and_cites_it(make_run, server):
 
     server.script = script
     run = make_run(**HISTORY)
-    run.agent_rows = np.array([20])
+    run.agent_rows = {"stress": np.array([20])}
     mean = run.cases[0][20].window["sleep_minutes"].iloc[1:4].mean()
     assert f"averaged {mean:.0f} min over days 2 to 4" in run.predict_agents()["rationale"][0]
 
@@ -141,7 +141,7 @@ def test_a_backbone_that_gives_only_garbage_leaves_the_prior_and_says_so(make_ru
 
 def test_the_rationale_says_when_data_are_thin_and_when_reports_decide(make_run):
     run = make_run(**HISTORY, sim_effect=0, sim_people=8)
-    run.agent_rows = np.flatnonzero(run.cases[0].table["participant"] == "sim1")
+    run.agent_rows = {"stress": np.flatnonzero(run.cases[0].table["participant"] == "sim1")}
     texts = run.predict_agents().query("variant == 'no_model'")["rationale"].tolist()
     assert ("data are thin" in texts[1], "data are thin" in texts[-1]) == (True, False)
     assert any("mostly on the person's own recent reports" in text for text in texts)
@@ -156,7 +156,7 @@ def test_personal_and_the_variant_with_no_model_are_always_beside_it(make_run):
 
 def test_the_prompt_does_not_grow_with_the_look_back(make_run):
     run = make_run(**HISTORY | {"lookback": [14, 365], "sim_people": 3, "sim_days": 380})
-    run.agent_rows = run.cases[0].table.groupby("participant").tail(1).index.to_numpy()
+    run.agent_rows = {"stress": run.cases[0].table.groupby("participant").tail(1).index.to_numpy()}
     predictions = run.predict_agents().query("backbone != ''").to_dict("records")
     calls = [(p["lookback"], call["prompt_tokens"]) for p in predictions for call in events(p, "call")]
     tokens = pd.DataFrame(calls).groupby(0)[1].sum()

@@ -127,3 +127,26 @@ def test_the_figures_show_the_table(ratings, tmp_path, by):
     found = Agreement(tmp_path / "ratings.csv", reference="expert", by=by)
     assert found.plot().axes[-1].collections[0].get_offsets()[0, 0] == pytest.approx(2 / 3)
     assert [axes.get_title() for axes in found.plot_scores().axes] == ["warmth"]
+
+
+@pytest.mark.parametrize("code", [99, 999, -99, -1, 88])
+@pytest.mark.parametrize("share", [0.03, 0.2])
+def test_a_code_for_no_answer_is_no_rating_however_common(printed, code, share):
+    rng = np.random.default_rng(0)
+    truth = rng.integers(1, 6, 60)
+    sides = [pd.DataFrame({"item": range(60), "rater": name, "empathy": truth}) for name in ("ref", "other")]
+    table = pd.concat(sides).assign(empathy=lambda rows: rows["empathy"].mask(rng.random(120) < share, code))
+    assert printed(table, reference="ref").loc[0, ["icc_agreement", "scale"]].tolist() == [1, "1 to 5"]
+
+
+def test_99_is_a_rating_on_a_scale_that_reaches_it_and_another_column_moves_no_scale(printed):
+    rng = np.random.default_rng(0)
+    columns = {
+        "empathy": rng.integers(1, 6, 60),
+        "slider": [99, *rng.integers(0, 101, 59)],
+        "seconds": np.arange(60) * 9,
+    }
+    table = pd.concat(pd.DataFrame({"item": range(60), "rater": name, **columns}) for name in ("ref", "other"))
+    rows = printed(table, reference="ref").set_index("metric")
+    assert rows["scale"].fillna("").to_dict() == {"empathy": "1 to 5", "slider": "0 to 100", "seconds": ""}
+    assert set(rows["n"]) == {60}

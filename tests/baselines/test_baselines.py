@@ -2,11 +2,13 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from statsmodels.tsa.arima.estimators.hannan_rissanen import hannan_rissanen
 from statsmodels.tsa.arima.model import ARIMA
 
 from balmslab import Results, Run
 from balmslab.baselines import arima
 from balmslab.baselines.simple import Last, PersonMedian
+from balmslab.cases.case import History
 from balmslab.cases.folds import folds
 
 
@@ -18,7 +20,8 @@ def scores(tmp_path, **keys):
 def predict(system, labels):
     (cases,) = Run(sim_people=3, sim_days=10, inputs="sensors+history").cases
     system.fit(next(folds(cases)).training)
-    return system.predict(replace(cases[0], history=replace(cases[0].history, labels=np.array(labels, dtype=float))))
+    dates = cases[0].date.to_datetime64() - np.arange(len(labels), 0, -1).astype("timedelta64[D]")
+    return system.predict(replace(cases[0], history=History(dates, np.array(labels, dtype=float), {})))
 
 
 def test_history_baselines_use_the_persons_own_reports():
@@ -39,10 +42,22 @@ def test_arima_follows_an_alternating_series_that_the_last_report_gets_wrong():
     assert predict(arima.Arima(), labels).value < 3
 
 
-def test_the_forecast_is_that_of_statsmodels_state_space_model():
-    labels = 3 + np.convolve(np.random.default_rng(0).normal(size=60), [0.5, 0.4, 0.3], "valid")
-    fit = ARIMA(labels, order=(1, 0, 1)).fit()
-    assert arima._forecast(labels, *fit.params[1:3]) == pytest.approx(fit.forecast()[0], abs=1e-3)
+def test_the_fit_and_the_forecasts_are_those_of_statsmodels():
+    rng, counts = np.random.default_rng(0), np.array([12, 30, 58])
+    series = np.array([3 + np.convolve(rng.normal(size=60), [0.5, 0.4, 0.3], "valid") for _ in counts])
+    series *= np.arange(58) < counts[:, None]
+    for labels, count, ours in zip(series, counts, arima.hannan_rissanen(series, counts), strict=True):
+        theirs, _ = hannan_rissanen(labels[:count], ar_order=1, ma_order=1, unbiased=False)
+        assert ours == pytest.approx([theirs.ar_params[0], theirs.ma_params[0]])
+    fit = ARIMA(series[-1], order=(1, 0, 1)).fit()
+    forecasts = arima.forecast(series[[-1] * 3], counts[[-1] * 3], np.array([1, 2, 3]), *fit.params[1:3])
+    assert forecasts == pytest.approx(fit.forecast(3), abs=1e-3)
+
+
+def test_maximum_likelihood_is_statsmodels_own_fit():
+    labels = np.tile([1, 4], 20) + np.random.default_rng(0).integers(0, 2, 40)
+    expected = ARIMA(labels, order=(1, 0, 1)).fit().forecast()[0]
+    assert predict(arima.MaximumLikelihoodArima(), labels).estimate == pytest.approx(expected, abs=1e-4)
 
 
 @pytest.mark.parametrize("seed", [1, 2, 3])

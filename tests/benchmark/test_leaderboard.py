@@ -1,10 +1,13 @@
 import io
+import re
+from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
 import pytest
 
 from balmslab import Results, Run
+from balmslab.display import words
 from balmslab.display.tables import to_csv
 
 CONTRACT = """system backbone cot inputs cutoff lookback channels variant replicate samples n n_failed mae mae_low
@@ -80,11 +83,11 @@ def test_a_lucky_lead_among_many_systems_does_not_survive_the_correction(scored)
         return pd.concat([rows.assign(prediction=rows["best"]), *guessers])
 
     results = scored(crowd)
-    better = results.leaderboard.query("verdict == 'better'").set_index("system")
-    assert len(better) > 1
-    assert better.query("lift_p_holm < 0.05").index.tolist() == ["agent"]
-    assert "61 comparisons (Holm), the lead holds for agent (" in repr(results.verdicts)
-    assert f"luck could explain the lead of {better.index[1]} (" in repr(results.verdicts)
+    leading, text = results.leaderboard.query("lift_low > 0").set_index("system"), repr(results.verdicts)
+    assert len(leading) > 1
+    assert leading.query("verdict == 'better'").index.tolist() == ["agent"]
+    assert re.search(r"Better than median: agent, lift \S+ \(\S+ to \S+ corrected p [<=] 0.00\d\)\.\n", text)
+    assert "a lead that luck could explain among 61 comparisons" in text
 
 
 def test_a_system_is_counted_once_and_a_control_not_at_all(scored):
@@ -92,11 +95,13 @@ def test_a_system_is_counted_once_and_a_control_not_at_all(scored):
         few = rows.iloc[::10].assign(system="few", samples="limited", prediction=2.0)
         return pd.concat([rows.assign(prediction=rows["best"]), few, few.assign(variant="other_person")])
 
-    board = scored(agents).leaderboard.dropna(subset="lift_p_holm")
-    assert board[["system", "samples", "n_compared"]].to_numpy().tolist() == [
-        ["agent", "all", 2],
-        ["few", "limited", 2],
-    ]
+    board = scored(agents).leaderboard.set_index(["system", "variant", "samples"])
+    assert board["n_compared"][board["n_compared"] > 0].to_dict() == {
+        ("agent", "", "all"): 2,
+        ("few", "", "limited"): 2,
+        ("agent", "", "limited"): 1,
+    }
+    assert board.loc[("few", "other_person", "limited"), "verdict"] == ""
 
 
 def test_text_in_a_csv_is_no_formula_and_numbers_stay_numbers():
@@ -104,3 +109,16 @@ def test_text_in_a_csv_is_no_formula_and_numbers_stay_numbers():
     read = pd.read_csv(io.StringIO(to_csv(table)))
     assert read["text"].tolist() == ["'=1+1", "'@x", "'-2", "sensors+history"]
     assert set(read["lift"]) == {-0.5}
+
+
+def test_an_interval_keeps_its_sign_in_rounding():
+    row = SimpleNamespace(gain=0.0081, gain_low=0.00004, gain_high=12.0, lift=0.0, lift_low=-0.0002, lift_high=0.01)
+    assert words.interval(row, "gain", signed=True) == "+0.01 (+0.00004 to +12.0)"
+    assert words.interval(row, "lift", signed=True) == "+0.000 (-0.0002 to +0.010)"
+
+
+def test_a_control_has_no_verdict_and_a_baseline_no_mode_collapse(tmp_path):
+    board = Results(Run(out=tmp_path, inputs="sensors+history", target="low_day", sim_days=30)).leaderboard
+    assert board.query("variant == 'no_sensors'")["verdict"].tolist() == ["", ""]
+    assert board["mode_rate"].max() > 0.75
+    assert not board["mode_collapse"].any()

@@ -181,7 +181,7 @@ def test_other_code_and_libraries_are_named(folder):
         (lambda copy: (copy / "manifest.json").unlink(), "has no manifest.json"),
         (lambda copy: (copy / "manifest.json").write_text("[1"), "is not a manifest"),
         (lambda copy: (copy / "manifest.json").write_text('{"format_version": 1}'), "has no valid `created`.*--replay"),
-        (lambda copy: (copy / "manifest.json").write_text('{"format_version": 2}'), "needs a newer balmslab"),
+        (lambda copy: (copy / "manifest.json").write_text('{"format_version": 99}'), "needs a newer balmslab"),
         (lambda copy: (copy / "predictions.parquet").unlink(), "predictions.parquet is missing"),
         (lambda copy: (copy / "claims.parquet").write_text("x"), "claims.parquet is damaged"),
     ],

@@ -6,6 +6,7 @@ from sklearn.metrics import balanced_accuracy_score, roc_auc_score
 from balmslab import Scale
 from balmslab.stats import metrics
 from balmslab.stats.intervals import jackknife, ratio_gap
+from balmslab.stats.scores import auroc_score
 from balmslab.stats.significance import holm
 
 
@@ -90,6 +91,11 @@ def test_knowing_only_who_someone_is_gives_no_within_person_correlation():
 def test_binary_metrics_agree_with_scikit_learn():
     rng, scale = np.random.default_rng(0), Scale(min=0, max=1)
     labels, estimates = (rng.random(60) < 0.3).astype(float), rng.random(60).round(1)
-    assert metrics.auroc(labels, estimates, scale) == pytest.approx(roc_auc_score(labels, estimates))
+    people = rng.integers(6, size=60)
+    score = auroc_score(labels == 1, estimates, people)
+    assert score.value == pytest.approx(roc_auc_score(labels, estimates)) == score.parts.mean()
+    assert score.without_each == pytest.approx(
+        [roc_auc_score(labels[people != p], estimates[people != p]) for p in range(6)]
+    )
     expected = balanced_accuracy_score(labels, estimates >= 0.5)
     assert metrics.balanced_accuracy(labels, estimates, scale) == pytest.approx(expected)

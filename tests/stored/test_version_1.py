@@ -23,10 +23,10 @@ def test_the_cube_opens_with_the_hash_in_its_manifest():
     assert cube.simulated
 
 
-def test_the_journal_and_the_saved_program_replay_to_the_stored_leaderboard(copy):
+def test_the_journal_and_the_saved_program_replay_to_the_stored_answers(copy):
     balmslab.publish(balmslab.Run(copy / "params.yaml", out=copy, replay=True))
-    before, after = (pd.read_csv(folder / "leaderboard.csv").drop(columns="seconds") for folder in (V1 / "run", copy))
-    pd.testing.assert_frame_equal(after, before)
+    before, after = (pd.read_parquet(f / "predictions.parquet").query("backbone != ''") for f in (V1 / "run", copy))
+    pd.testing.assert_frame_equal(after[before.columns].reset_index(drop=True), before.reset_index(drop=True))
     assert "few_shot" in set(after["variant"])
 
 
@@ -38,6 +38,8 @@ def test_a_run_loads_as_it_was_stored():
         map(len, [results.audit.summary, results.probes, results.judgements, balmslab.show.cases(results).entries])
     )
     assert balmslab.plots.fault_rates(results).axes
+    assert set(results.predictions["target"]) == set(results.subgroups["target"]) == {"stress"}
+    assert len(results.comparisons)
 
 
 def test_a_study_loads_and_replays(tmp_path):

@@ -141,7 +141,9 @@ def insa(root):
     rows |= {name: days * 86400 + hour * 3600 for name, hour in hours.items()} | {"TST": 400.0 + np.arange(16)}
     rows |= dict.fromkeys(["WASO", "light", "deep", "rem", "SE", "HR_NREM", "HR_REM"], 70.0) | {"TIB": 480.0}
     rows |= {name: rng.integers(1, 6, 16).astype(float) for name in ("stress", "worry", "mood", "PsyDist.cm")}
-    table = pd.DataFrame(rows | {"TotalSteps": 5000.0}).astype({"ID": object, "sex": object})
+    table = pd.DataFrame(rows | {"TotalSteps": 5000.0, "insomnia": np.repeat([0.0, 1.0], 8)}).astype(
+        {"ID": object, "sex": object}
+    )
     rdata.write_rda(root / "emaFINAL.RData", {"ema": table})
     return {"dataset": "insa", "data": str(root)}
 

@@ -6,9 +6,9 @@ import numpy as np
 from sklearn.base import clone, is_classifier
 from sklearn.ensemble import HistGradientBoostingRegressor
 
+from balmslab.baselines.effects import Effects, Shifts
 from balmslab.baselines.features.reports import Reports, or_zero
 from balmslab.baselines.features.sensors import LATEST, PLAIN, WHOLE, Norms, describe_sensors
-from balmslab.baselines.features.traits import Traits
 from balmslab.baselines.regression import inner_folds
 from balmslab.baselines.ridge import rounding_offset
 from balmslab.baselines.sensor_model import SensorModel
@@ -27,8 +27,9 @@ _LAGS = 8
 class Estimator(SensorModel):
     """A regressor or classifier on a table of standardised columns, in which a missing value is 0.
 
-    The table has the history, calendar and items that ``ridge`` reads, the profile, and for each channel its usual
-    level and its recent values, against the person's own past and against everybody's.
+    The table has the history, calendar and items that ``ridge`` reads, and each channel's recent deviations from the
+    person's own past. The channels' usual levels and the profile are one column each, as ``ridge`` weighs them: an
+    estimator that does not know whose each case is would use them to learn its training people by heart.
 
     Args:
         estimator: It is cloned for each fold. A ``random_state`` of None becomes 0.
@@ -44,14 +45,15 @@ class Estimator(SensorModel):
         self._median, self._model, self._offset = training.median, None, 0.0
         if len(training) < _MIN_CASES or np.ptp(training.labels) == 0:
             return
-        self._traits, self._channels = Traits(training.profiles), np.zeros(0, np.intp)
+        labels, self._channels = self._population.standardise(training.labels), np.zeros(0, np.intp)
+        self._effects = Effects(training, reports, labels, sensors=self.reads_sensors)
         if self.reads_sensors and training.channels:
             self._norms = Norms(training.of_sensors(describe_sensors))
             self._channels = self._most_correlated(training)
         self._model = clone(self._estimator)
         seeds = {key: 0 for key, seed in self._model.get_params().items() if "random_state" in key and seed is None}
         try:
-            self._fit(self._model.set_params(**seeds), self._table(training, reports), training)
+            self._fit(self._model.set_params(**seeds), self._table(training, reports, self._effects.held_out), training)
         except (TypeError, ValueError) as error:
             raise UserError(f"{type(self._model).__name__} cannot be fitted to these cases: {error}") from error
 
@@ -59,7 +61,8 @@ class Estimator(SensorModel):
         if self._model is None:
             why = f"training median: under {_MIN_CASES} training cases, or all with one label"
             return [Prediction(self._median, fallback=why)] * len(batch)
-        table, scale = self._table(batch, self._reports(batch)), batch.scale
+        reports, scale = self._reports(batch), batch.scale
+        table = self._table(batch, reports, self._effects.shifts(batch, reports))
         if not is_classifier(self._model):
             estimates = np.ravel(self._model.predict(table)).astype(float)
             return list(map(Prediction, scale.nearest(estimates + self._offset).tolist(), estimates.tolist()))
@@ -76,35 +79,41 @@ class Estimator(SensorModel):
         classes = np.round((training.labels - training.scale.min) / training.scale.step).astype(int)
         model.fit(table, classes if is_classifier(model) else training.labels)
 
-    def _table(self, batch: Batch, reports: Reports) -> Array:
-        parts = [reports.columns, reports.pooled_share[:, None], self._traits.read(batch.profiles)]
+    def _table(self, batch: Batch, reports: Reports, shifts: Shifts) -> Array:
+        parts = [reports.columns, reports.pooled_share, shifts.level, shifts.profile]
         if len(self._channels):
-            tables = batch.of_sensors(describe_sensors)
-            recent = self._recent(tables, self._channels, batch)
-            parts += [self._norms.levels(tables)[:, self._channels], recent.reshape(len(batch), -1)]
-        return np.hstack(parts)
+            parts.append(
+                self._recent(batch.of_sensors(describe_sensors), self._channels, batch).reshape(len(batch), -1)
+            )
+        return np.column_stack(parts)
 
-    def _recent(self, tables: Array, channels: Any, batch: Batch) -> Array:
+    def _recent(self, tables: Array, channels: Array, batch: Batch) -> Array:
+        """Cases by channels by columns."""
         own = tables[:, channels]
         own[:, channels < batch.daily_channels, batch.lookback : LATEST] = np.nan
-        deviations = self._norms.deviations(own, channels, PLAIN)[..., [*range(_LAGS), LATEST, WHOLE]]
-        return or_zero(np.dstack([deviations, self._norms.standardised(own[..., [0, 1, LATEST]], channels)]))
+        return or_zero(self._columns(own, channels))
 
-    def _most_correlated(self, training: Training) -> Any:
+    def _columns(self, tables: Array, channels: Array) -> Array:
+        return self._norms.deviations(tables, channels, PLAIN)[..., [*range(_LAGS), LATEST, WHOLE]]
+
+    def _most_correlated(self, training: Training) -> Array:
         """The positions of the channels, or in a wide table of those with a column that follows the labels best."""
         every = np.arange(len(training.channels))
         if len(every) <= _MOST_CHANNELS:
             return every
         tables, labels, strengths = training.of_sensors(describe_sensors), training.labels - training.labels.mean(), []
         for channels in np.array_split(every, len(every) // _MOST_CHANNELS):
-            columns = self._recent(tables, channels, training)[..., : _LAGS + 2]
+            columns = self._recent(tables, channels, training)
             squares = np.maximum(np.square(columns).sum(axis=0), 1e-9)
             strengths.append((np.tensordot(labels, columns, 1) ** 2 / squares).max(axis=1))
         return np.sort(np.argsort(-np.concatenate(strengths), kind="stable")[:_MOST_CHANNELS])
 
 
 class Boosting(Estimator):
-    """Gradient-boosted trees, which stop growing once they no longer predict a fifth of the people who are held out."""
+    """Gradient-boosted trees, as many as best predict a fifth of the people, who are held out to find that number.
+
+    They also see the latest values as they are, and can find a threshold that is the same for everybody.
+    """
 
     def __init__(self, sensors: bool = True) -> None:
         trees = HistGradientBoostingRegressor(
@@ -119,3 +128,7 @@ class Boosting(Estimator):
         best = max(int(model.validation_score_.argmax()), 1)
         model.set_params(max_iter=best, early_stopping=False).fit(table, labels)
         self._offset = rounding_offset(model.predict(table), labels, training.scale)
+
+    def _columns(self, tables: Array, channels: Array) -> Array:
+        among_all = self._norms.standardised(tables[..., [0, 1, LATEST]], channels)
+        return np.dstack([super()._columns(tables, channels), among_all])

@@ -65,14 +65,15 @@ def _scores(panel: Panel, key: Key) -> dict[str, Any]:
     mae, lift = panel.mae(key).estimate, panel.gain(key, rival).estimate
     auroc = panel.score(key).estimate if panel.metric == AUROC else _NO_FIGURE
     plain = panel.sibling(key, variant="") if cell["variant"] else None
-    answered, sensor_gain = own[~own["failed"]], _sensor_gain(panel, key)
-    mode_rate = metrics.mode_rate(answered["prediction"].to_numpy(), scale)
-    collapsed = len(answered) >= _FEWEST_TO_COLLAPSE and mode_rate > COLLAPSE and not lift.low > 0
+    labels, answers, failed, rps = (own[name].to_numpy() for name in ("label", "prediction", "failed", "rps"))
+    mode_rate, sensor_gain = metrics.mode_rate(answers[~failed], scale), _sensor_gain(panel, key)
+    covered = (own["low80"].to_numpy() <= labels) & (labels <= own["high80"].to_numpy())
+    collapsed = (~failed).sum() >= _FEWEST_TO_COLLAPSE and mode_rate > COLLAPSE and not lift.low > 0
     return {
         "n": len(own),
-        "n_failed": int(own["failed"].sum()),
+        "n_failed": int(failed.sum()),
         **mae.clipped(0).columns("mae"),
-        "mae_answered": (answered["label"] - answered["prediction"]).abs().mean(),
+        "mae_answered": np.nan if failed.all() else np.abs(labels - answers)[~failed].mean(),
         "metric": panel.metric,
         **lift.columns("lift"),
         "lift_against": named(rival)["system"],
@@ -86,14 +87,14 @@ def _scores(panel: Panel, key: Key) -> dict[str, Any]:
         "interval_note": "" if key == rival else lift.withheld or mae.withheld,
         "n_participants": int(panel.people.max()) + 1,
         "n_fallback": int((own["fallback"] != "").sum()),
-        "mae_best": (own["label"] - own["best"]).abs().mean(),
+        "mae_best": np.abs(labels - own["best"].to_numpy()).mean(),
         **{name: metrics.measure(metric, own, scale) for name, metric in metrics.METRICS.items()},
         **auroc.clipped(0, 1).columns(AUROC),
-        "rps": own["rps"].mean(),
-        "coverage_80": own["label"].between(own["low80"], own["high80"]).where(own["rps"].notna()).mean(),
+        "rps": rps.mean(),
+        "coverage_80": np.nan if np.isnan(rps).any() else covered.mean(),
         **sensor_gain.columns("sensor_gain"),
         "sensor_gain_p": sensor_gain.p,
-        "changed_rate": np.nan if plain is None else (own["prediction"] != panel.cells[plain]["prediction"]).mean(),
+        "changed_rate": np.nan if plain is None else (answers != panel.cells[plain]["prediction"].to_numpy()).mean(),
         **{name: own[name].sum() for name in ("shared_calls", "shared_tokens", "shared_seconds")},
         "lift_p": lift.p,
     }

@@ -124,7 +124,9 @@ def _estimator_address(name: str) -> str:
     from sklearn.utils import all_estimators
 
     found = dict(all_estimators(["regressor", "classifier"])).get(name.rpartition(".")[2])
-    return plugins.name_of(found) if found and ("." not in name or name.startswith("sklearn.")) else name
+    if not found or ("." in name and not name.startswith("sklearn.")):
+        return name
+    return f"{found.__module__.partition('._')[0]}:{found.__name__}"
 
 
 def no_paper_scale(name: str) -> UserError:

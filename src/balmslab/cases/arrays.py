@@ -3,6 +3,7 @@
 ``Cases`` cuts them for many cases at once, and ``of`` takes them from one ``Case``. The two agree.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Self
 
@@ -11,7 +12,7 @@ from numpy.typing import NDArray
 
 from balmslab.cases.case import Case
 
-Array = NDArray[np.floating[Any]]
+Array = NDArray[Any]  # of single or double precision
 DAY = np.timedelta64(1, "D")
 PAST_DAYS = 365  # of a daily channel, unless the window is longer
 SLOT_DAYS = 7  # of a sub-day channel
@@ -71,6 +72,6 @@ def padded(values: Array, length: int) -> Array:
     return result
 
 
-def _row(series: list[Array]) -> Array:
+def _row(series: Sequence[Array]) -> Array:
     length = max(map(len, series), default=0)
     return np.array([padded(each.astype(float), length) for each in series]).reshape(1, len(series), length)

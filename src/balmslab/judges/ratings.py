@@ -20,6 +20,7 @@ COLUMNS = ["item", "system", "cluster", "rater", "metric", "scale", "score", "fl
 _KEYS = ["item", "system", "rater"]
 _USUAL_SCALES = [(1, 5), (0, 5), (1, 7), (1, 10), (0, 10), (0, 100)]
 _PLAUSIBLE = 0, 10
+_CODES = [-1, -7, -8, -9, -77, -88, -98, -99, -999, 66, 77, 88, 97, 98, 99, 777, 888, 997, 998, 999, 9999]
 _STRAY_SHARE, _STRAY_COUNT = 0.05, 2
 
 
@@ -40,9 +41,9 @@ def open_table(path: Path, expected: Collection[str]) -> Sheet:
 def read_ratings(path: Path, scale: tuple[float, float] | None = None) -> pd.DataFrame:
     """One row for each rating, with ``COLUMNS``. ``flaw`` marks one that is blank or off the scale.
 
-    A column that holds mostly words is a comment, and no metric. Without ``scale``, the ratings are taken to be on the
-    narrowest usual one that holds nearly all of each metric's. That is a guess, so a stray number from 0 to 10 keeps
-    its ``score``. Any other flawed rating has none.
+    A column that holds mostly words is a comment, and no metric. Without ``scale``, each metric is taken to be on the
+    narrowest usual one that holds nearly all of its ratings. That is a guess, so a stray number from 0 to 10 keeps its
+    ``score``. Any other flawed rating has none.
     """
     sheet = open_table(path, _KEYS)
     system = names_in(sheet, "system") if "system" in sheet and len(sheet.text("system")) else ""
@@ -52,15 +53,16 @@ def read_ratings(path: Path, scale: tuple[float, float] | None = None) -> pd.Dat
     metrics = {name: values for name, values in columns.items() if 2 * values.count() > len(sheet.text(name))}
     if not metrics:
         raise UserError(f"{sheet.label} has no column of ratings beside item, system and rater.")
-    low, high = scale or _usual_scale(pd.DataFrame(metrics))
-    if not low < high:
-        raise UserError(f"A scale runs from its least rating to its greatest, and {low:g} to {high:g} does not.")
-    about = keys.assign(cluster=keys["item"], scale=f"{low:g} to {high:g}" if np.isfinite(high) else "")
+    if scale and not scale[0] < scale[1]:
+        raise UserError("A scale runs from its least rating to its greatest, and {:g} to {:g} does not.".format(*scale))
     tables = []
     for name, values in metrics.items():
-        sound, filled = values.between(low, high), values.index.isin(sheet.text(name).index)
-        score = values.where(sound if scale else sound | values.between(*_PLAUSIBLE))
-        tables.append(about.assign(metric=name, score=score, flaw=np.select([sound, filled], ["", OFF_SCALE], BLANK)))
+        rated = values if scale else values.mask(_is_code(values))
+        low, high = scale or _usual_scale(rated)
+        sound, filled = rated.between(low, high), values.index.isin(sheet.text(name).index)
+        about = {"cluster": keys["item"], "metric": name, "scale": f"{low:g} to {high:g}" if np.isfinite(high) else ""}
+        score = rated.where(sound if scale else sound | rated.between(*_PLAUSIBLE))
+        tables.append(keys.assign(**about, score=score, flaw=np.select([sound, filled], ["", OFF_SCALE], BLANK)))
     return pd.concat(tables, ignore_index=True)[COLUMNS]
 
 
@@ -76,10 +78,21 @@ def numbers_in(sheet: Sheet, column: str) -> pd.Series:
     return sheet.rows(numeric).numbers(column).reindex(sheet.cells.index)
 
 
-def _usual_scale(metrics: pd.DataFrame) -> tuple[float, float]:
-    if metrics.min(axis=None) >= 0 and metrics.max(axis=None) <= 1:
+def _is_code(values: pd.Series) -> pd.Series:
+    """Surveys' usual codes for no answer, where they lie apart from the ratings, however many there are."""
+    coded = values.isin(_CODES)
+    rest = values[~coded].dropna()
+    if rest.empty:
+        return pd.Series(False, values.index)
+    low, high = rest.quantile([_STRAY_SHARE, 1 - _STRAY_SHARE], interpolation="nearest")
+    above = (values > 100) & (values > 2 * high) if high > _PLAUSIBLE[1] else values > _PLAUSIBLE[1]
+    below = (values < 0) & (low >= 0) & ((values < -1) | (high > 1))  # -1, 0 and 1 are a scale of their own
+    return coded & (above | below)
+
+
+def _usual_scale(ratings: pd.Series) -> tuple[float, float]:
+    if ratings.min() >= 0 and ratings.max() <= 1:
         return 0, 1
-    counts = metrics.count()
-    allowed = np.maximum(_STRAY_SHARE * counts, np.minimum(_STRAY_COUNT, counts // 5))
-    fitting = (ends for ends in _USUAL_SCALES if (((metrics < ends[0]) | (metrics > ends[1])).sum() <= allowed).all())
+    allowed = max(_STRAY_SHARE * ratings.count(), min(_STRAY_COUNT, ratings.count() // 5))
+    fitting = (ends for ends in _USUAL_SCALES if ((ratings < ends[0]) | (ratings > ends[1])).sum() <= allowed)
     return next(fitting, (-np.inf, np.inf))

@@ -24,19 +24,20 @@ def metric(function: Callable[..., float]) -> Callable[..., float]:
 
 def measure(function: Callable[..., float], cases: pd.DataFrame, scale: Scale) -> float:
     """A metric on one system's rows of predictions. It is given whichever of the arguments below it asks for."""
-    offered = {f"{name}s": cases[name].to_numpy() for name in ("label", "prediction", "estimate", "participant")}
-    offered["scale"] = scale
-    wanted = inspect.signature(function).parameters
+    columns = {f"{name}s": name for name in ("label", "prediction", "estimate", "participant")}
+    offered, wanted = [*columns, "scale"], inspect.signature(function).parameters
     for name, parameter in wanted.items():
         if name not in offered and parameter.default is parameter.empty:
             raise unknown("argument of a metric", name, offered)
-    return float(function(**{name: value for name, value in offered.items() if name in wanted}))
+    values = {name: cases[columns[name]].to_numpy() if name in columns else scale for name in offered if name in wanted}
+    return float(function(**values))
 
 
 @metric
 def macro_mae(labels: Values, predictions: Values, scale: Scale) -> float:
     """MAE with every label weighted alike, however rare. A wide scale is cut into five bands."""
-    return float(pd.Series(np.abs(labels - predictions)).groupby(classes(labels, scale)).mean().mean())
+    groups = pd.factorize(classes(labels, scale))[0]
+    return float(_group_means(np.abs(labels - predictions), groups).mean())
 
 
 def classes(values: Values, scale: Scale) -> Values:
@@ -50,9 +51,9 @@ def classes(values: Values, scale: Scale) -> Values:
 @metric
 def within_person_r(labels: Values, predictions: Values, participants: NDArray[np.object_]) -> float:
     """Whether predictions follow a person's ups and downs: the correlation once each person's means are removed."""
-    pairs = pd.DataFrame({"label": labels, "prediction": predictions})
-    centred = pairs - pairs.groupby(pd.Index(participants)).transform("mean")
-    return float(centred["label"].corr(centred["prediction"])) if (centred.std() > 1e-9).all() else np.nan
+    people = pd.factorize(participants)[0]
+    one, other = (values - _group_means(values, people)[people] for values in (labels, predictions))
+    return float(np.corrcoef(one, other)[0, 1]) if min(one.std(), other.std()) > 1e-9 else np.nan
 
 
 @metric
@@ -69,14 +70,17 @@ def bad_day_sensitivity(labels: Values, predictions: Values, scale: Scale) -> fl
 def balanced_accuracy(labels: Values, predictions: Values, scale: Scale) -> float:
     if not _both_classes(labels, scale):
         return np.nan
-    from sklearn.metrics import balanced_accuracy_score
-
-    return float(balanced_accuracy_score(labels == scale.max, scale.nearest(predictions) == scale.max))
+    return 1 - macro_mae(labels, scale.nearest(predictions), scale) / scale.step
 
 
 def mode_rate(predictions: Values, scale: Scale) -> float:
     """The share of predictions that fall on the most common point."""
-    return float(pd.Series(scale.nearest(predictions)).value_counts(normalize=True).max())
+    counts = np.unique(scale.nearest(predictions), return_counts=True)[1]
+    return float(counts.max() / len(predictions)) if len(predictions) else np.nan
+
+
+def _group_means(values: Values, groups: NDArray[np.intp]) -> Values:
+    return np.bincount(groups, values) / np.bincount(groups)
 
 
 def _both_classes(labels: Values, scale: Scale) -> bool:

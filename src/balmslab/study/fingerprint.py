@@ -68,7 +68,7 @@ class _Walk:
 
     def _is_own(self, module: str) -> bool:
         package, file = module.partition(".")[0], getattr(sys.modules.get(module), "__file__", None)
-        named = package == self._package and package not in ("balmslab", "dspy", *sys.stdlib_module_names)
+        named = package == self._package and package not in ("balmslab", "dspy", "sklearn", *sys.stdlib_module_names)
         namespace = not file and hasattr(sys.modules.get(module), "__path__")
         return named or namespace or module == "__main__" or bool(file and is_own(file))
 

@@ -9,7 +9,7 @@ _HALF_LIVES = np.array([0.7, 3, 8, 30, 30])  # in reports; the last smoother hol
 SMOOTHERS = len(_HALF_LIVES)
 MEDIUM, LONG = 2, 3
 DECAY = 0.5 ** (np.arange(MAX_REPORTS)[:, None] / _HALF_LIVES)
-_POOLED_REPORTS = 1.5
+_POOLED_REPORTS = 3
 
 
 class Smoother:

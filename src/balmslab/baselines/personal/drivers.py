@@ -27,7 +27,8 @@ class Driver:
             of day.
         name: The channel, item or trait. It is empty for the history and the weekday.
         days: The window's days that it rests on, numbered from 1. The history also reaches back before the window,
-            and may have no day in it. Nor has a trait, or a channel that counts by being missing.
+            and may have no day in it. Nor has a trait, a channel's sub-day readings, or a value that counts by being
+            missing.
         effect: In points of the scale; positive raises the estimate.
     """
 
@@ -61,7 +62,7 @@ def attribute(aligned: OneCase, terms: Terms, weights: Array, effects: Effects) 
     now, levels = shared("channel", now), shared("level", levels)
     for place, column in zip(*np.nonzero(now), strict=True):
         channel, span = aligned.channels[place], COLUMNS[column].days
-        days = _recorded_days(case, channel, span) if place < aligned.daily_channels else (case.lookback,)
+        days = _recorded_days(case, channel, span) if place < aligned.daily_channels else ()
         found["channel", channel, days] += now[place, column]
     for place in np.flatnonzero(levels):
         found["channel", aligned.channels[place], _recorded_days(case, aligned.channels[place])] += levels[place]

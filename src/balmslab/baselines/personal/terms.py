@@ -57,7 +57,7 @@ def terms(population: Population, reports: Reports, items: list[str], shifts: Sh
         _Block("history", (reports.levels - shifts.earlier)[:, None], penalty=0.5, tie=OWN_SHARE),
         _Block("history", steady * reports.levels[:, None], penalty=20),
         _Block("history", steady * distance, penalty=2),
-        # First reports are often higher than later ones, and say less about the person.
+        # First reports are unlike later ones: they say less about the person, and have their own mean and spread.
         _Block("history", early * reports.levels[:, None, [LONG]], penalty=0.5, start=-1),
         _Block("history", (early - 1) * distance, penalty=2, tie=1),
         _Block("history", early - 1, penalty=2),

@@ -10,6 +10,7 @@ from balmslab.benchmark import names
 from balmslab.benchmark.grid import CELL, SETTING
 from balmslab.benchmark.panels import AUROC
 from balmslab.benchmark.results import Scores
+from balmslab.benchmark.subgroups import COLD_START
 from balmslab.benchmark.verdicts import sensors_help
 from balmslab.cases.cutting import Cases
 from balmslab.display.style import KINDS, Gallery, Picture, dodged_dots, legend_below, picture
@@ -50,13 +51,13 @@ def horizon(results: Scores) -> Picture | None:
 @FIGURES.add
 def cold_start(results: Scores) -> Picture:
     """The main systems' scores against how many reports the person had made."""
-    return _by(results, results.subgroups.query("by == @COLD_START"), "Cold start", "earlier reports")
+    return _by(results, results.subgroups[results.subgroups["by"] == COLD_START], "Cold start", "earlier reports")
 
 
 @FIGURES.add
 def subgroups(results: Scores) -> Picture | None:
     """The main systems' scores in each group of people."""
-    rows = results.subgroups.query("by != @COLD_START")
+    rows = results.subgroups[results.subgroups["by"] != COLD_START]
     return _by(results, rows, "Subgroups", "") if len(rows) else None
 
 

@@ -53,5 +53,7 @@ def _trait(decisions: list[Decision], first_reports: pd.Series, notes: Notes) ->
 
 
 def _words(sheet: Sheet, column: str) -> pd.Series:
-    """Beside words, a number that a workbook holds is written as a CSV would have it."""
-    return sheet.text(column).str.replace(r"^(\d+)\.0$", r"\1", regex=True)
+    """Beside words, a number that a workbook holds is written as a CSV would have it, and "none" is a word."""
+    cells = sheet.cells[sheet.name(column)]
+    said = cells.index.isin(sheet.text(column).index) | (cells.str.lower() == "none")
+    return cells[said].str.replace(r"^(\d+)\.0$", r"\1", regex=True)
