@@ -19,7 +19,7 @@ import balmslab
 
 SIZES = (1, 10, 100)
 PEOPLE, DAYS, RATIONALES = 16, 130, 100  # about PMData's 1,747 reports
-MOST_GB, MOST_MB = 4, 15
+MOST_GB, MOST_MB = 2, 15
 NOISE = 1.25  # how much faster than the data a time may seem to grow
 
 

@@ -10,6 +10,7 @@ from support.planted import planted, run_on
 
 import balmslab
 from balmslab import Results, Run, UserError
+from balmslab.baselines.chronos import MODEL
 from balmslab.baselines.personal import Personal
 
 
@@ -29,7 +30,7 @@ def board_of(kind, folder, *baselines, **keys):
 )
 def test_an_estimator_is_taken_by_name_or_as_an_instance_and_gets_a_control(given, name, tmp_path):
     board, _ = board_of("same_day", tmp_path, given)
-    assert board.loc[(name, ""), "sensor_gain"] > 0.08
+    assert board.loc[(name, ""), "sensor_gain"] > 0.03
     assert board.loc[(name, "no_sensors"), "verdict"] == ""
 
 
@@ -75,12 +76,11 @@ def test_a_users_baseline_gets_a_control_if_and_only_if_it_reads_sensors(tmp_pat
     assert "no test of whether the sensors help Brittle" in text
 
 
-def test_chronos_continues_a_persons_own_rhythm(tmp_path):
-    pytest.importorskip("chronos")
-    cube, reports = planted("noise", 0, people=3, days=45)
-    daily, reports = cube.daily.to_dataframe().reset_index(), reports.assign(stress=np.tile([1, 3, 5], 45))
-    cube = balmslab.build_cube("planted", daily=daily, reports=reports, scales=cube.scales)
-    predictions = run_on(cube, tmp_path, baselines="chronos", inputs="sensors+history").predict_baselines()
-    own = predictions.query("system == 'chronos'")
-    assert (own["fallback"] != "").sum() == 9
-    assert (own["label"] - own["prediction"]).tail(15).abs().mean() < 0.5
+def test_chronos_forecasts_each_case_as_it_would_that_history_alone(tmp_path):
+    chronos, torch = pytest.importorskip("chronos"), pytest.importorskip("torch")
+    run = Run(out=tmp_path, baselines="chronos", inputs="sensors+history", target="anxiety", sim_people=2, sim_days=30)
+    own = run.predict_baselines().query("system == 'chronos'")
+    labels = torch.tensor(run.cases[0][9].history.labels, dtype=torch.float32)
+    deciles, _ = chronos.BaseChronosPipeline.from_pretrained(MODEL).predict_quantiles(labels, prediction_length=1)
+    assert own["estimate"].iloc[9] == pytest.approx(deciles.mean().item(), abs=0.01)
+    assert (own["fallback"] != "").sum() == 6

@@ -28,10 +28,11 @@ KINDS = {
     "same_day": lambda day, level, value: -0.6 * day["sleep_minutes"],
     "lagged": lambda day, level, value: -0.6 * _lag(day["steps"], 2),
     "lagged_5": lambda day, level, value: 0.6 * _lag(day["screen_minutes"], 5),
-    "between_person": lambda day, level, value: 0.65 * level["resting_hr"] + 0 * day["steps"],
+    "between_person": lambda day, level, value: 0.6 * level["resting_hr"] + 0 * day["steps"],
     "threshold": lambda day, level, value: 1.6 * (value["sleep_minutes"] < 380) - 0.4,
     "u_shaped": lambda day, level, value: 1.0 * (np.abs(day["sleep_minutes"]) - 0.8),
     "rare_event": lambda day, level, value: 0.45 * day["screen_minutes"],
+    "rare_event_faint": lambda day, level, value: 0.25 * day["screen_minutes"],
     "noise": lambda day, level, value: 0 * day["steps"],
     "noise_rare": lambda day, level, value: 0 * day["steps"],
 }
@@ -47,7 +48,7 @@ def planted(kind, seed, people=30, days=60):
         value[name] = (mean + between * level[name] + within * day[name]).clip(min=1)
     signal, own = KINDS[kind](day, level, value), rng.normal(0, 0.3, (people, 1))
     latent = signal + own + rng.normal(0, 0.6, shape)
-    rare = kind in ("rare_event", "noise_rare")
+    rare = "rare" in kind
     label = latent > norm.ppf(0.95) * latent.std() if rare else FIVE.nearest(3 + latent)
     ids, dates = [f"sim{number}" for number in range(people)], pd.date_range("2024-01-01", periods=days)
     grid = pd.MultiIndex.from_product([ids, dates], names=["participant", "date"]).to_frame(index=False)

@@ -31,8 +31,8 @@ def horizons(results: Scores) -> Iterator[str]:
     if len(results.run.params.horizon) < 2:
         return
     board = results.leaderboard.assign(name=names.systems(results.leaderboard)).drop_duplicates(CELL)
-    for _, rows in board.sort_values("horizon").groupby([key for key in SETTING if key != "horizon"], sort=False):
-        shown = rows[rows["is_comparator"]]
+    for _, rows in board.groupby([key for key in SETTING if key != "horizon"], sort=False):
+        shown = rows[rows["is_comparator"]].sort_values("horizon")
         steps = [f"{words.number(score(row))} at {row.horizon}" for row in shown.itertuples()]
         first = next(shown.itertuples())
         text = f"{names.setting(first._replace(horizon=0))}. By days ahead, {first.name} has {first.metric.upper()} "
@@ -102,9 +102,11 @@ def _findings(rows: pd.DataFrame, key: str, preposition: str) -> str:
     def where(own: pd.DataFrame) -> str:
         return f"{preposition} {words.listed(list(map(str, own[key].unique())))}"
 
-    helped, tested = rows[sensors_help(rows)], rows["sensor_gain"].notna().any()
     rivals = rows[~rows["is_comparator"] & ~rows["variant"].isin(CONTROLS)]
-    winners = rivals[rivals["verdict"] == "better"].groupby("name", sort=False)
-    beaten = words.listed([f"{name} {where(own)}" for name, own in winners] or ["no system"])
-    sensors = f" The sensors help {where(helped)}." if len(helped) else " The sensors are not shown to help in any."
-    return f"It is beaten by {beaten}.{sensors if tested else ''}"
+    beaten = [f"{name} {where(own)}" for name, own in rivals.query("verdict == 'better'").groupby("name", sort=False)]
+    found = [f"It is beaten by {words.listed(beaten)}." if beaten else "No system is shown to beat it."]
+    if len(helped := rows[sensors_help(rows)]):
+        found.append(f"A gain from the sensors survives correction {where(helped)}.")
+    elif rows["sensor_gain"].notna().any():
+        found.append(f"No {key} by itself shows a gain from the sensors.")
+    return " ".join(found)

@@ -21,14 +21,16 @@ _UNKNOWN = "unknown"
 def subgroups(
     panels: Iterable[Panel], all_cases: list[Cases], traits: dict[str, pd.Series], own_metrics: Metrics
 ) -> pd.DataFrame:
-    """``by``, ``group`` and the leaderboard's columns. Holm's correction is over all groups together."""
+    """``by``, ``group`` and the leaderboard's columns. Holm's families span the groups of one trait in one panel."""
     cases_of, tables = {cases.setting: cases for cases in all_cases}, []
     for panel in panels:
         for by, groups in _groupings(panel, cases_of[panel.setting], traits):
-            for group in groups.remove_unused_categories().categories:
-                rows = ranked(panel.subset(np.flatnonzero(groups == group)), own_metrics)
-                tables.append(pd.concat([pd.DataFrame({"by": by, "group": group}, rows.index), rows], axis=1))
-    return corrected(pd.concat(tables, ignore_index=True), within=["by", "group"])
+            rows = [
+                ranked(panel.subset(np.flatnonzero(groups == group)), own_metrics).assign(by=by, group=group)
+                for group in groups.remove_unused_categories().categories
+            ]
+            tables.append(corrected(pd.concat(rows, ignore_index=True), within=["group"]))
+    return pd.concat(tables, ignore_index=True)
 
 
 def trait_groups(cube: Cube, names: Sequence[str]) -> dict[str, pd.Series]:

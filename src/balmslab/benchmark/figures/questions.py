@@ -142,7 +142,7 @@ def _by(results: Scores, rows: pd.DataFrame, title: str, label: str, but: str = 
 
 def _points(axes: Axes, rows: pd.DataFrame, metric: str, palette: dict[str, tuple[float, ...]]) -> None:
     people = rows.groupby("group", sort=False)["n_participants"].max()
-    for place, (name, own) in enumerate(systems := rows.groupby("name", sort=False)):
+    for place, (name, own) in enumerate(systems := rows.groupby("name")):
         x = people.index.get_indexer(own["group"]) + 0.5 * (place - (len(systems) - 1) / 2) / len(systems)
         margins = (own[metric] - own[f"{metric}_low"], own[f"{metric}_high"] - own[metric])
         axes.errorbar(x, own[metric], np.clip(margins, 0, None), fmt="o", color=palette[str(name)], label=name)
