@@ -14,6 +14,7 @@ import pandas as pd
 from threadpoolctl import threadpool_limits
 
 from balmslab.baselines.personal import Personal
+from balmslab.cases.batch import Rows
 from balmslab.cases.cutting import Cases
 from balmslab.cases.folds import folds
 from balmslab.cases.protocols import select
@@ -26,10 +27,10 @@ from balmslab.stats.intervals import jackknife
 HISTORY, MOOD = "sensors+history", "sensors+history+mood"
 # Data, track, the cutoff that a run of those data has by default, the figure, and its allowed range.
 TARGETS = [
-    ("pmdata", HISTORY, "end_of_day", "mae", 0, 0.39),
+    ("pmdata", HISTORY, "end_of_day", "mae", 0, 0.388),
     ("pmdata", HISTORY, "end_of_day", "seconds", 0, 20),
     ("pmdata", MOOD, "end_of_day", "mae", 0, 0.36),
-    ("ssaqs", HISTORY, "report_time", "mae", 0, 13.3),
+    ("ssaqs", HISTORY, "report_time", "mae", 0, 13.05),
     ("ssaqs", HISTORY, "report_time", "coverage", 0.75, 0.9),
     *((f"simulated {seed}", HISTORY, "report_time", "gap_closed", 0.8, np.inf) for seed in range(3)),
 ]
@@ -40,7 +41,7 @@ def score(model, cases):
     began, predictions = process_time(), {}
     for fold in folds(cases):
         model.fit(fold.training)
-        predictions |= {row: model.predict(cases[row]) for row in fold.rows.tolist()}
+        predictions |= zip(fold.rows.tolist(), model.predict_batch(Rows(cases, fold.rows)), strict=True)
     seconds = process_time() - began
     ordered = [predictions[row] for row in range(len(cases))]
     labels, scale = cases.table["label"].to_numpy(), cases.scales[cases.target]
@@ -60,10 +61,9 @@ def measure(name, source, protocol="all", tracks=(HISTORY,)):
     table = select(cube, "stress", protocol)
     oracle = (table["best"] - table["label"]).abs().mean()
     for track in tracks:
-        # A cutoff limits only the sensors, so one control serves both.
-        without, control = score(Personal(sensors=False), Cases(cube, table, "stress", Setting(track)))
         for cutoff in ("report_time", "end_of_day"):
-            errors, figures = score(Personal(), Cases(cube, table, "stress", Setting(track, cutoff)))
+            cases = Cases(cube, table, "stress", Setting(track, cutoff))
+            (errors, figures), (without, control) = score(Personal(), cases), score(Personal(sensors=False), cases)
             gain = jackknife(without - errors, table["participant"])
             yield {
                 "data": name,

@@ -101,6 +101,10 @@ class Cases:
         """The position of the case with this id."""
         return int(self._ids.get_loc(case))
 
+    def known_before(self, rows: Positions) -> NDArray[np.bool_]:
+        """For every case, whether its label had been given by the earliest cutoff of these."""
+        return np.where(np.isnat(self._times), self._dates + DAY, self._times) <= self._cutoffs[rows].min()
+
     def features(self, describe: Features) -> NDArray[np.float64]:
         """``describe`` of every case, one row each, computed once for all folds."""
         if describe not in self._described:

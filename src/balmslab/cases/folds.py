@@ -76,7 +76,7 @@ def folds(cases: Cases) -> Iterator[Fold]:
     """Every case is predicted in exactly one fold.
 
     Folds leave out one participant, or a tenth of them in a large study. With fewer than three people they run
-    forward instead: each week is predicted from the weeks before it. Cases that are fitted on another study are one
+    forward instead: each week is predicted from the reports that were known before it. Cases that are fitted on another study are one
     fold. Neither the folds nor the order of their training cases depend on the participants' names.
     """
     if other := cases.fitted_on:
@@ -91,7 +91,8 @@ def folds(cases: Cases) -> Iterator[Fold]:
         dates = cases.table["date"]
         week = ((dates - dates.min()).dt.days // 7).to_numpy()
         for now in np.unique(week):
-            yield Fold(Training(cases, order[week[order] < now]), np.flatnonzero(week == now))
+            rows = np.flatnonzero(week == now)
+            yield Fold(Training(cases, order[((week < now) & cases.known_before(rows))[order]]), rows)
 
 
 def in_order(cases: Cases) -> NDArray[np.intp]:
