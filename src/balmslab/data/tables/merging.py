@@ -44,7 +44,7 @@ def merged(feeds: list[Feed], declared: Collection[str], notes: Notes) -> Channe
             slots[channel] = _finest(within)
     if not days:
         return Channels(pd.DataFrame(columns=DAY), None, {})
-    daily = pd.concat(days, axis=1).reset_index()
+    daily = pd.concat(days, axis=1).copy().reset_index()  # the copy joins the blocks of a wide table
     person_days = daily["participant"].nunique() * (daily["date"].max() - daily["date"].min()).days
     if person_days * 48 * len(slots) > MAX_VALUES / 4:
         notes.add("dropped", "half-hourly channels", "too many values to hold; the days are kept", len(slots))
