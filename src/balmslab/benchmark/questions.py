@@ -44,7 +44,7 @@ def groups(results: Scores, by: str) -> Iterator[str]:
     table = results.subgroups.assign(name=names.systems(results.subgroups)).query("by == @by")
     for _, rows in table.drop_duplicates([*CELL, "group"]).groupby(SETTING, sort=False):
         shown = list(rows[rows["is_comparator"]].itertuples())
-        steps = [f"{words.number(score(r)) or 'none'} for {r.group} ({_people(r.n_participants)})" for r in shown]
+        steps = [f"{words.number(score(r)) or 'undefined'} for {r.group} ({_people(r.n_participants)})" for r in shown]
         what = "earlier reports" if by == COLD_START else by
         text = f"{names.setting(shown[0])}. By {what}, {shown[0].name} has {shown[0].metric.upper()} "
         yield f"{text}{words.listed(steps)}. {_findings(rows, 'group', 'for')}"

@@ -11,6 +11,7 @@ from balmslab.benchmark.leaderboard import corrected
 from balmslab.benchmark.panels import AUROC
 from balmslab.display import words
 from balmslab.display.words import Verdict, Verdicts
+from balmslab.stats.intervals import MIN_PEOPLE
 from balmslab.stats.significance import ALPHA
 
 Notes = Callable[[pd.DataFrame], Iterable[str]]
@@ -103,6 +104,8 @@ def _controls(rows: pd.DataFrame) -> Iterator[tuple[str, str]]:
             ("help" if row.sensor_gain > 0 else "harm") if row.sensor_gain_p_holm < ALPHA else "are not shown to help"
         )
         gain = with_p(row, "sensor_gain")
+        if row.n_participants < MIN_PEOPLE:
+            gain += f", and a test needs {MIN_PEOPLE} participants"
         yield "note", f"The sensors {does} {row.name}: its gain over the same model without them is {gain}."
     variants = rows[rows["backbone"] != ""].dropna(subset="changed_rate")
     if changes := [f"{row.name} {row.changed_rate:.0%}" for row in variants.itertuples()]:

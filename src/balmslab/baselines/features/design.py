@@ -16,7 +16,7 @@ _MAIN = (range(1), range(1, 2), range(2, 3), range(3, 7))  # in days before the 
 _SPANS = (*_MAIN, range(3), range(7), *(range(lag, lag + 1) for lag in range(3, _LAGS)))
 _CURVED = [0, 1, 2, LATEST]
 _TAIL, _MEAN_SIZE = 0.16, 0.8  # of a standard normal variable: its share above 1, and its mean absolute value
-_MOST_VALUES = 8_000_000  # in a block
+_BLOCK_VALUES, _MOST_KEPT = 500_000, 10_000_000  # a matrix of no more values than the second is made only once
 
 
 class Column(NamedTuple):
@@ -45,8 +45,10 @@ class Design:
         self.tables, self._norms, self._daily = tables, norms, batch.daily_channels
         is_slots = np.arange(tables.shape[1])[:, None] >= batch.daily_channels
         self._shown = is_slots | (np.arange(_LAGS) < batch.lookback)  # channels by lags
-        self._block = max(_MOST_VALUES // max(len(tables) * len(COLUMNS), 1), 1)
-        self._whole = self._columns(np.arange(tables.shape[1])) if tables.shape[1] <= self._block else None
+        values = max(len(tables) * len(COLUMNS), 1)  # of a channel
+        self._block, self._whole = max(_BLOCK_VALUES // values, 1), np.empty(0)
+        if values * tables.shape[1] <= _MOST_KEPT:
+            self._whole = np.hstack([block for _, block in self._blocks(np.arange(tables.shape[1]))])
 
     def blocks(self) -> Iterator[Tables]:
         """Cases by columns, channel after channel."""
@@ -74,7 +76,7 @@ class Design:
         return effects
 
     def _blocks(self, channels: NDArray[np.intp]) -> Iterator[tuple[NDArray[np.intp], Tables]]:
-        if self._whole is not None:
+        if self._whole.size:
             yield np.arange(self.tables.shape[1]), self._whole
             return
         for start in range(0, len(channels), self._block):

@@ -17,7 +17,7 @@ VALUES = slice(WHOLE + 1)
 # Of the person's whole past: the number of values, and their mean and standard deviation in each view.
 _COUNT, _MEANS, _SDS = WHOLE + 1, slice(WHOLE + 2, WHOLE + 4), slice(WHOLE + 4, WHOLE + 6)
 PLAIN, LOG = 0, 1
-_POOLED_DAYS = np.array([5, 1000], np.float32)  # in each view, after which a person's own variance counts for half
+_POOLED_DAYS = (5, 1000)  # in each view, after which a person's own variance counts for half
 LIMIT = 3.0
 
 
@@ -57,22 +57,21 @@ class Norms:
         noise = np.square(1e-6 * mean) + 1e-18  # of rounding
         within = (share * tables[..., _SDS]).sum(axis=0) ** 2
         between = (weight * (tables[..., _MEANS] - mean) ** 2).sum(axis=0)
-        self._mean = mean.astype(np.float32)
-        self._within, self._between = (np.where(v > noise, v, 0).astype(np.float32) for v in (within, between))
+        self._mean, self._within, self._between = mean, *(np.where(v > noise, v, 0) for v in (within, between))
 
     def deviations(self, tables: Tables, channels: NDArray[np.intp], view: int, values: slice = VALUES) -> Tables:
         """Standard deviations from the person's pooled mean, capped at 3. ``tables`` holds ``channels`` alone."""
         within, degrees = self._within[channels, view], np.maximum(tables[..., _COUNT] - 1, 0)
-        variance = degrees * np.square(tables[..., _SDS][..., view]) + _POOLED_DAYS[view] * within
+        variance = degrees * np.square(tables[..., _SDS][..., view], dtype=float) + _POOLED_DAYS[view] * within
         sd = np.where(within > 0, np.sqrt(variance / (degrees + _POOLED_DAYS[view])), np.inf)
         level = self._mean[channels, view] + self._distance(tables, channels, view)
         own = np.arcsinh(tables[..., values]) if view == LOG else tables[..., values]
-        return ((own - level[..., None]) / sd[..., None]).clip(-LIMIT, LIMIT)
+        return _scores(own, level, sd)
 
     def standardised(self, values: Tables, channels: NDArray[np.intp]) -> Tables:
         """Standard deviations from everybody's mean."""
-        sd = np.sqrt(self._within + self._between)[channels, PLAIN, None]
-        return ((values - self._mean[channels, PLAIN, None]) / np.where(sd > 0, sd, np.inf)).clip(-LIMIT, LIMIT)
+        sd = np.sqrt(self._within + self._between)[channels, PLAIN]
+        return _scores(values, self._mean[channels, PLAIN], np.where(sd > 0, sd, np.inf))
 
     def levels(self, tables: Tables) -> Tables:
         """Cases by channels: the person's pooled mean, in standard deviations between people."""
@@ -85,3 +84,7 @@ class Norms:
         evidence = tables[..., _COUNT] * self._between[channels, view]
         reliability = evidence / np.maximum(evidence + self._within[channels, view], 1e-30)
         return reliability * (tables[..., _MEANS][..., view] - self._mean[channels, view])
+
+
+def _scores(values: Tables, mean: Array, sd: Array) -> Tables:
+    return ((values - mean[..., None].astype(np.float32)) / sd[..., None].astype(np.float32)).clip(-LIMIT, LIMIT)
