@@ -280,3 +280,9 @@ def test_a_column_in_another_unit_than_it_is_named_is_refused(read, diary):
 def test_an_opening_hr_is_a_heart_rate_and_no_unit(read):
     cube = read("date,HR_REM,hours_of_sleep,stress | 2021-03-01,61,7,3")
     assert (list(cube.channels), roles(cube)["HR_REM"]) == (["sleep_minutes"], "left out")
+
+
+def test_a_full_stop_makes_no_new_person_and_a_demographic_is_no_id(read):
+    assert people(read("id,date,stress | ana.,2021-03-01,3 | ana,2021-03-02,3 | ana,2021-03-03,3")) == ["ana"]
+    with pytest.raises(UserError, match="the participant could be sex"):
+        read("sex,date,stress | f,2021-03-01,3 | f,2021-03-02,3 | m,2021-03-01,3 | m,2021-03-02,3")

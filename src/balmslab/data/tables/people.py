@@ -13,7 +13,7 @@ from balmslab.data.raw.cells import key, plain
 from balmslab.data.source import Source, advice
 from balmslab.data.tables.columns import FROM_NAMES, has_target, holds_numbers
 from balmslab.data.tables.layout import Table
-from balmslab.data.tables.names import known_signal
+from balmslab.data.tables.names import is_demographic, known_signal
 from balmslab.data.tables.places import Place, Register, coded_folders, differing_names, folded, place_of
 from balmslab.errors import UserError
 
@@ -168,9 +168,9 @@ def _candidates(table: Table) -> dict[str, bool]:
         if like_codes or re.search(r"(^|_)(id|code)($|_)", plain(column)):
             found["coded"][column] = True
         elif shares_days and not holds_numbers(sheet, column):
-            found["worded"][column] = clashing or in_blocks
+            found["worded"][column] = (clashing or in_blocks) and not is_demographic(column)
         elif shares_days and cells.str.isdigit().all() and ((clashing and not clashes) or in_blocks):
-            found["numbered"][column] = True
+            found["numbered"][column] = not is_demographic(column)
     return found["coded"] or found["worded"] or found["numbered"]
 
 
@@ -190,13 +190,14 @@ def _contents(table: Table) -> tuple[str, bool, bool]:
 
 
 def _respelt(tables: list[Table], feeds: list[Feed], notes: Notes) -> Files:
-    """P01 is p01, and 7 is 007 where a spreadsheet has dropped the zeros. A random code such as aB3x keeps its case."""
+    """P01 and "p01." are p01, and 7 is 007 where a spreadsheet dropped zeros. A code such as aB3x keeps its case."""
     columns = _columns(tables, feeds)
     counts = pd.concat([column.value_counts() for column in columns] or [pd.Series()]).groupby(level=0).sum()
     spellings, present, names = defaultdict(list), [set(column.unique()) for column in columns], {}
-    for person in sorted(counts.index, key=lambda person: (-len(person), -counts[person], person)):
-        typed = person in (person.lower(), person.upper(), person.title()) and re.fullmatch(r"\D*\d*", person)
-        spellings[person.lstrip("0") if person.isdigit() else person.lower() if typed else (person,)].append(person)
+    for person in sorted(counts.index, key=lambda person: (-len(person.rstrip(".")), -counts[person], person)):
+        name = person.rstrip(".")
+        typed = name in (name.lower(), name.upper(), name.title()) and re.fullmatch(r"\D*\d*", name)
+        spellings[name.lstrip("0") if name.isdigit() else name.lower() if typed else (name,)].append(person)
     for usual, *others in spellings.values():
         for person in others:
             if not (person.isdigit() and any({usual, person} <= people for people in present)):
