@@ -17,7 +17,7 @@ def test_the_report_leads_with_the_verdict_marks_simulation_and_needs_no_network
     _, html = published(make_run())
     assert html.index("Simulated data") < html.index("<h2>Verdict") < html.index("<img")
     assert "the best that any system could expect" in html
-    assert html.count('src="data:image/png') == 4
+    assert html.count('src="data:image/png') == 6
     assert not re.search(r'(src|href)="(?!data:|#)', html)
 
 

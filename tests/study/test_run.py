@@ -139,7 +139,7 @@ def test_a_table_inside_which_the_run_lies_reads_the_same_twice_and_keeps_a_days
     rows = [f"a,2024-03-0{day},{stress},{7000 + day},2.5{day}" for day in range(1, 8) for stress in (5, 1, 3)]
     write(tmp_path, "study.csv", "\n".join(["id,date,stress,steps,uv_index", *rows]))
     keys = {"dataset": "table", "data": tmp_path, "target": "stress", "scale": [1, 5], "baselines": []}
-    run = Run(**keys, inputs="sensors + history", lookback=3, out=tmp_path / "results")
+    run = Run(**keys, sensors=["steps", "uv_index"], inputs="sensors + history", lookback=3, out=tmp_path / "results")
     cube = run.ingest()
     run.predict_baselines()
     assert run.read().digest == cube.digest

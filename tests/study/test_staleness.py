@@ -151,7 +151,7 @@ def test_a_key_redoes_just_the_stages_that_read_it(make_run, tmp_path):
     assert redone(concurrency=2, optimiser="gepa", lens_patch=4) == set()
     assert redone(max_steps=3) == {"agents", "probes"}  # whose tables are the same, so the audit stands
     assert redone(max_steps=3, limit=4) == {"agents", "claims", "trace_faults"}
-    assert len(FITS) == 5
+    assert len(FITS) == 2 * 5  # with its control
     assert redone(max_steps=3, limit=4, baselines="mean") == {"baselines", "claims", "trace_faults"}
 
 
