@@ -29,9 +29,13 @@ def dictionary(cube: Cube) -> Whole:
 
 
 def answers(predictions: pd.DataFrame, scale: Scale) -> pd.DataFrame | Text:
-    """How often each system in ``predictions`` gave each answer of ``scale``, or failed, on each track."""
+    """How often each system in ``predictions`` gave each answer of ``scale``, or failed, on each track.
+
+    Of several targets it shows the first.
+    """
     if predictions.empty:
         return Text(_NO_AGENTS)
+    predictions = predictions[predictions["target"] == predictions["target"].iloc[0]]
     points = pd.Series(classes(predictions["prediction"].to_numpy(), scale), predictions.index, name="answer")
     given = points.map("{:g}".format).mask(predictions["failed"], "failed")
     counts = pd.crosstab([predictions["inputs"], names.systems(predictions).rename("system")], given)
