@@ -19,6 +19,10 @@ def profiles_of(ledger: Ledger, first_reports: pd.Series) -> pd.DataFrame | None
             traits[name] = values
             for each in own:
                 ledger.enter(each, "", "the first of each person's", "from the start")
+    for name, own in ledger.by_name("subgroup").items():
+        traits[name] = _trait(own, first_reports.iloc[:0], ledger.notes)
+        for each in own:
+            ledger.enter(each, "", "the first of each person's", "to no system")
     return pd.DataFrame(traits).rename_axis("participant").reset_index() if traits else None
 
 
@@ -49,5 +53,7 @@ def _trait(decisions: list[Decision], first_reports: pd.Series, notes: Notes) ->
 
 
 def _words(sheet: Sheet, column: str) -> pd.Series:
-    """Beside words, a number that a workbook holds is written as a CSV would have it."""
-    return sheet.text(column).str.replace(r"^(\d+)\.0$", r"\1", regex=True)
+    """Beside words, a number that a workbook holds is written as a CSV would have it, and "none" is a word."""
+    cells = sheet.cells[sheet.name(column)]
+    said = cells.index.isin(sheet.text(column).index) | (cells.str.lower() == "none")
+    return cells[said].str.replace(r"^(\d+)\.0$", r"\1", regex=True)
