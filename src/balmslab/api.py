@@ -6,7 +6,7 @@ from typing import Any, NoReturn, Self
 import pandas as pd
 
 from balmslab import support
-from balmslab.audit.feature import AuditFeature
+from balmslab.audit.feature import OPTIONAL_TABLES, AuditFeature
 from balmslab.benchmark.experiment import Benchmark
 from balmslab.benchmark.feature import BenchmarkFeature
 from balmslab.benchmark.grid import CELL
@@ -162,8 +162,9 @@ class _Stored(Benchmark):
     def __init__(self, folder: Folder, manifest: Manifest) -> None:
         self.folder, self.params = folder, Params.checked(manifest.params)
         self.cube = Cube.open(folder.path / "cube.nc")
-        names = dict.fromkeys(stage.table for stage in Run.stages())
-        self._tables = {name: migrated(folder.table(f"{name}.parquet"), manifest) for name in names}
+        absent = {name: pd.DataFrame() for name in OPTIONAL_TABLES if not (folder.path / f"{name}.parquet").exists()}
+        names = (name for name in dict.fromkeys(stage.table for stage in Run.stages()) if name not in absent)
+        self._tables = absent | {name: migrated(folder.table(f"{name}.parquet"), manifest) for name in names}
         if file := self.params.train_on:
             params = Params.checked(read_params(folder.path / "inputs" / Path(file).name))
             self.training_study = TrainingStudy(file, params, Cube.open(folder.path / TRAINING_CUBE))

@@ -81,11 +81,21 @@ def ingest(
 
 
 @app.command()
-def check(file: Annotated[Path, typer.Argument(metavar="FILE.jsonl")]) -> None:
+def check(
+    file: Annotated[Path, typer.Argument(metavar="FILE.jsonl")],
+    claim_reader: Annotated[str | None, typer.Option(metavar="BACKBONE", help="A second reader, in YAML.")] = None,
+    journal: Annotated[Path | None, typer.Option(metavar="FILE", help="Where its replies are kept.")] = None,
+    allow_remote: Annotated[bool, typer.Option("--allow-remote", help="Let the texts leave this machine.")] = False,
+) -> None:
     """Check each record's text against its window, and print the claims as JSON lines."""
     from balmslab.claims import check_file
 
-    for record in check_file(file):
+    records = check_file(file)
+    if claim_reader:
+        from balmslab.audit.reading import check_file_with
+
+        records = check_file_with(file, claim_reader, journal=journal, allow_remote=allow_remote)
+    for record in records:
         print(json.dumps(record))
 
 

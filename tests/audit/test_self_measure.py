@@ -16,7 +16,7 @@ HOSTILE = "<b>bold</b>"
 
 def one_case(make_run, **keys):
     run = make_run(cot=True, **keys)
-    run.agent_rows = np.array([12])
+    run.agent_rows = {"stress": np.array([12])}
     return run, run.cases[0][12].window["steps"].tolist()
 
 
@@ -121,3 +121,17 @@ def test_a_run_on_real_data_refuses_a_remote_reader(make_run, monkeypatch):
     monkeypatch.setattr(balmslab.Run, "simulated", False)
     with pytest.raises(UserError, match="allow_remote"):
         make_run(claim_reader="openai/some-model").check()
+
+
+def test_each_target_and_horizon_is_checked_against_its_own_window(make_run, server):
+    run = make_run(cot=True, target=["stress", "mood"], horizon=[0, 2], limit=2, probes=1)
+    for cases in run.cases[2:]:  # as when an item is answered on fewer days
+        assert cases.target == "mood"
+    server.script = lambda call: {"reasoning": "Steps were 1,234 on day 1. They were 1,234 yesterday.", "score": 3}
+    claims = publish(run).audit.claims
+    for cases in run.cases:
+        own = claims[(claims["target"] == cases.target) & (claims["horizon"] == cases.setting.horizon)]
+        first, second = (own[own["start"] == start] for start in sorted(set(own["start"])))
+        windows = [cases[row].window["steps"].iloc[0] for row in run.agent_rows[cases.target]]
+        np.testing.assert_array_equal(first["true"].astype(float), windows)
+        assert (second["verdict"] == "unverifiable").all() == bool(cases.setting.horizon)

@@ -95,7 +95,7 @@ def test_what_is_not_python_has_an_empty_tree(text):
 
 def test_a_run_finds_the_faults_of_the_papers_contract_and_a_lucky_guess(make_run, server):
     run = make_run(agents=["phia", "phia_repl"], cot=True)
-    run.agent_rows, sleep = np.array([12]), run.cases[0][12].window["sleep_minutes"].iloc[1]
+    run.agent_rows, sleep = {"stress": np.array([12])}, run.cases[0][12].window["sleep_minutes"].iloc[1]
     server.script = analyst("day = 1", "daily['sleep_minutes'][day]", reasoning=f"Sleep was {sleep:.0f} min on day 2.")
     run.predict_agents()
     audit = Results(run).audit

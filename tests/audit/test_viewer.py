@@ -36,7 +36,7 @@ def marked_days(page):
 
 def test_the_report_colours_claims_marks_their_days_and_filters(make_run, server, page):
     run = make_run(agents=["health_llm", "rag"], cot=True)
-    run.agent_rows, steps = np.array([12]), run.cases[0][12].window["steps"].tolist()
+    run.agent_rows, steps = {"stress": np.array([12])}, run.cases[0][12].window["steps"].tolist()
     true, false = f"Steps were {steps[0]:.0f} on day 1.", f"Steps were {steps[2]:.0f} on day 2."
     both = f"\N{SLEEPING FACE} {true} {false} {HOSTILE}"
     server.script = lambda call: {"reasoning": true if "Similar records" in call.text else both, "score": 3}

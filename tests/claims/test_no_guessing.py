@@ -1,11 +1,13 @@
 """A verdict needs the text to fix the channel and the days. What it leaves open is reported as unread."""
 
 import re
+from dataclasses import replace
 
 import pytest
 
 from balmslab.claims import check
 from balmslab.claims.planting import places, plant
+from balmslab.errors import UserError
 
 
 def verdicts(text, window):
@@ -109,3 +111,21 @@ def test_a_planted_figure_keeps_its_form_and_a_threshold_gets_harder(window, see
     found = {text[each.start : each.end]: each.replacement for each in places(text, window, check(text, window), seed)}
     assert found.keys() == {"7", "1", "340", "8,315"}
     assert (found["7"] in ("5", "9"), found["340"], found["8,315"] in ("5,820", "10,810")) == (True, "238", True)
+
+
+@pytest.mark.parametrize("time", ["today", "on the target day", "yesterday", "two days ago", "last night"])
+def test_a_forecast_leaves_today_open(window, time):
+    text = f"Screen time was 139 min {time}."
+    assert verdicts(text, window) == ["wrong_day"]
+    assert verdicts(text, replace(window, horizon=3)) == ["unverifiable"]
+
+
+def test_a_forecast_still_has_numbered_days_and_a_last_one(window):
+    forecast = replace(window, horizon=3).to_record()
+    assert forecast["horizon"] == 3
+    assert verdicts("Steps were 9,120 on day 1. Screen time was 139 min on the last day.", forecast) == [
+        "supported",
+        "wrong_day",
+    ]
+    with pytest.raises(UserError, match="A horizon is a whole number"):
+        check("", forecast | {"horizon": "3"})

@@ -147,12 +147,12 @@ def test_a_key_redoes_just_the_stages_that_read_it(make_run, tmp_path):
         }
 
     FITS.clear()
-    assert redone() == {"baselines", "agents", "claims", "trace_faults", "probes"}
+    assert redone() == {"baselines", "agents", "claims", "trace_faults", "planted_faults", "probes"}
     assert redone(concurrency=2, optimiser="gepa", lens_patch=4) == set()
     assert redone(max_steps=3) == {"agents", "probes"}  # whose tables are the same, so the audit stands
-    assert redone(max_steps=3, limit=4) == {"agents", "claims", "trace_faults"}
+    assert redone(max_steps=3, limit=4) == {"agents", "claims", "trace_faults", "planted_faults"}
     assert len(FITS) == 2 * 5  # with its control
-    assert redone(max_steps=3, limit=4, baselines="mean") == {"baselines", "claims", "trace_faults"}
+    assert redone(max_steps=3, limit=4, baselines="mean") == {"baselines", "claims", "trace_faults", "planted_faults"}
 
 
 def test_a_call_that_met_a_passing_fault_is_made_again(make_run, server):
@@ -226,7 +226,8 @@ def test_each_stage_declares_all_the_code_that_it_runs(make_run, server, monkeyp
     run = make_run(**agents, sim_people=3, sim_days=9, baselines="ridge", limit=1, probes=1, judges=server.backbone)
     run.predict_baselines()
     finished(run)
-    assert undeclared == dict.fromkeys(["baselines", "agents", "claims", "trace_faults", "probes", "judgements"], set())  # noqa: RUF024
+    audit = ["claims", "trace_faults", "planted_faults", "probes"]
+    assert undeclared == {name: set() for name in ["baselines", "agents", *audit, "judgements"]}
 
 
 @pytest.mark.parametrize(

@@ -99,9 +99,9 @@ def revisit(
 ) -> Iterator[tuple[dict[str, Any], Case, Trace]]:
     """Each prediction, with its case as the agent was shown it, and its trace."""
     by_setting = {cases.setting: cases for cases in all_cases}
-    rows = {case: row for row, case in enumerate(all_cases[0].table["case"])}
+    rows = {cases.setting: pd.Index(cases.table["case"]) for cases in all_cases}  # each target has its own cases
     for prediction in progress(predictions.to_dict("records"), label=label, unit="case"):
         setting = Setting(**{key: prediction[key] for key in SETTING})
-        case = shown(by_setting[setting], rows[prediction["case"]], prediction["variant"], seed)
+        case = shown(by_setting[setting], rows[setting].get_loc(prediction["case"]), prediction["variant"], seed)
         trace = Trace(json.loads(prediction.pop("trace") or "[]"), prediction["ended"])
         yield prediction, case, trace

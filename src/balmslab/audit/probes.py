@@ -62,7 +62,7 @@ def probes(case: Case, seed: int) -> Iterator[Probe]:
 def _alignment(window: Window, series: Series, _: Series, rng: Generator) -> _Draft:
     values = evidence.readings(series)
     day = int(rng.choice(list(values)))
-    ago = len(window) - day
+    ago = len(window) + window.horizon - day
     counted = f"{ago} {'day' if ago == 1 else 'days'} before the target day"
     when = rng.choice([f"on day {day}", f"on {window.dates[day - 1]}", counted])
     return _Draft(f'What was "{series.label}" {when}?', number(values[day]), list(map(number, values.values())), day)

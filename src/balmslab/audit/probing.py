@@ -23,9 +23,9 @@ _A_QUESTION = "This time, the task is a question about the data."
 def ask_probes(context: Context) -> Iterator[pd.DataFrame]:
     """One table a cell, one row a probe. A failed reply is a wrong answer."""
     params, all_cases = context.params, context.run.cases
-    rows = np.flatnonzero(stratified_sample(all_cases[0].table, params.probes, params.seed)).tolist()
     with closing(benches(context)) as each_bench:
         for bench, cases in ((bench, cases) for bench in each_bench for cases in all_cases):
+            rows = np.flatnonzero(stratified_sample(cases.table, params.probes, params.seed)).tolist()
             asked = [probe for row in rows for probe in probes(cases[row], params.seed)]
             for cell in agent_cells(params, cases.setting, bench.client.spec):
                 if asked and not cell.variant and not cell.replicate and not has_fixed_scale(cell.system):

@@ -43,7 +43,7 @@ def check(text: str, window: Window | Mapping[str, Any], extractor: Extractor = 
         raise UserError(f"The text has {len(text):,} characters, and the limit is {MAX_LENGTH:,}. Check it in parts.")
     if not isinstance(window, Window):
         window = Window.from_record(window)
-    window = Window(window.dates, tuple(map(unwrapped, window.channels)))
+    window = Window(window.dates, tuple(map(unwrapped, window.channels)), window.horizon)
     return verify(extractor(text, window), window)
 
 

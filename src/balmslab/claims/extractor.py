@@ -77,7 +77,9 @@ class ModelExtractor(dspy.Module):
     def forward(self, text: str, window: Window) -> list[Statement]:
         if not text.strip():
             return []
-        days = f"day 1 is {window.dates[0]:%A %Y-%m-%d}, and day {len(window)} is today, {window.dates[-1]:%A %Y-%m-%d}"
+        first, last = (f"{when:%A %Y-%m-%d}" for when in (window.dates[0], window.dates[-1]))
+        which = "the last that is known" if window.horizon else "today"
+        days = f"day 1 is {first}, and day {len(window)} is {which}, {last}"
         reply = self.extract(days=days, channels="\n".join(map(_describe, window.channels)), text=text)
         statements, position = [], 0
         for found in reply.claims:

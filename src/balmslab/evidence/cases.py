@@ -19,4 +19,4 @@ def window_of(case: Case) -> Window:
     for item, values in reports.items():
         if item not in case.daily and not np.isnan(values).all():
             series.append(Series(item, item.replace("_", " ").capitalize(), "", values, case.scales[item]))
-    return Window(tuple(case.dates.date), tuple(series))
+    return Window(tuple(case.dates.date), tuple(series), case.horizon)

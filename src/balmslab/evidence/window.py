@@ -65,12 +65,15 @@ class Series:
 
 @dataclass(frozen=True, eq=False)
 class Window:
-    """Consecutive dates, of which the last is the target day, and the channels recorded on them."""
+    """Consecutive dates and the channels recorded on them. The target day is ``horizon`` days after the last."""
 
     dates: tuple[date, ...]
     channels: tuple[Series, ...]
+    horizon: int = 0
 
     def __post_init__(self) -> None:
+        if isinstance(self.horizon, bool) or not isinstance(self.horizon, int) or self.horizon < 0:
+            raise UserError(f"A horizon is a whole number of days, 0 or more, and not {self.horizon!r:.40}.")
         if not self.dates:
             raise UserError("A window needs at least one date.")
         for earlier, later in pairwise(self.dates):
@@ -124,16 +127,18 @@ class Window:
         """Read ``{"dates": [...], "channels": [{"name", "label", "unit", "values", "scale", "slots"}]}``.
 
         Dates are ISO strings and ``None`` is a missing day. A label or unit left out comes from the channel
-        vocabulary. Other keys are ignored.
+        vocabulary. A forecast's record also has ``horizon``. Other keys are ignored.
         """
         if not isinstance(record, Mapping):
             raise UserError("A window is an object with 'dates' and 'channels'.")
         dates = tuple(_date(entry) for entry in _list(record, "dates", "A window"))
-        return cls(dates, tuple(_series(entry) for entry in _list(record, "channels", "A window")))
+        channels = tuple(_series(entry) for entry in _list(record, "channels", "A window"))
+        return cls(dates, channels, record.get("horizon", 0))
 
     def to_record(self) -> dict[str, Any]:
         """The record that ``from_record`` reads, ready for JSON."""
-        return {"dates": [when.isoformat() for when in self.dates], "channels": [_entry(s) for s in self.channels]}
+        record = {"dates": [when.isoformat() for when in self.dates], "channels": [_entry(s) for s in self.channels]}
+        return {**record, "horizon": self.horizon} if self.horizon else record
 
 
 def _list(record: Mapping[str, Any], key: str, owner: str) -> Sequence[Any]:

@@ -26,7 +26,7 @@ Kind = Literal["data", "model", "sampling", "prompt", "rubric", "decoding", "par
 _SELECTING = {
     *SETTING, "baselines", "agents", "backbones", "judges", "cot", "variants", "programs", "limit", "replicates",
     "probes", "optimiser", "optimiser_cases", "allow_unconfined_code", "rubrics", "rated", "support_questions",
-    "metrics", "figures", *Source.model_fields,
+    "metrics", "figures", "claim_reader", *Source.model_fields,
 } - {"seed", "target"}  # fmt: skip
 # Both runs are scored afresh, by the code that compares them.
 _PRESENTING = {f"balmslab.{name}" for name in ("report", "stats", "display", "reproducibility", "agreement")}

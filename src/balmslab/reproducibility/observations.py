@@ -28,7 +28,9 @@ def observations(
     answer = np.where(predictions["failed"], FAILED, points)
     parts = [_long(predictions, judge="", metric=MAE, total=error, count=1, answer=answer)]
     if len(written := predictions[predictions["rationale"] != ""]):
-        checked = claims[claims["verdict"] != "unverifiable"].astype(written[_ONE].dtypes)
+        checked = claims[(claims["verdict"] != "unverifiable") & claims.get("counted", True)].astype(
+            written[_ONE].dtypes
+        )
         counts = checked.assign(total=checked["verdict"].isin(FAULTS), count=1).groupby(_ONE)[["total", "count"]].sum()
         rates = written.merge(counts.reset_index(), how="left", on=_ONE).fillna({"total": 0, "count": 0})
         parts.append(_long(rates, judge="", metric=FAULT_RATE, answer=np.nan))

@@ -51,7 +51,9 @@ class Calendar:
     def today(self, words: Words) -> When:
         if _says(words, ("recent", "latest")):  # "the most recent day" of a channel whose today is not yet in
             return replace(when(self.days[-1:], kind="vague"), readings=1)
-        return when(self.days[-1:])
+        if _says(words, _LAST) and not _says(words, ("night",)):  # "the last day"
+            return when(self.days[-1:])
+        return self._before_today(0)
 
     def latest(self, words: Words) -> When:
         if _says(words, ("now", "currently", "current", "present")):
@@ -59,14 +61,20 @@ class Calendar:
         return replace(when(self.days[-1:]), readings=1)
 
     def yesterday(self, words: Words) -> When:
-        return when(self.days[-2:-1])
+        return self._before_today(1)
 
     def ago(self, words: Words) -> When:
         back = 2 if _says(words, ("yesterday",)) else _length(words)
         if back == len(self.days) and _says(words, _WEEKS):
             return self.start([])
         backs = (back, back - 1) if _says(words, ("nights",)) else (back,)  # last night may be the first one back
-        return when(*(self._nth(len(self.days) - count) for count in backs))
+        return self._before_today(*backs)
+
+    def _before_today(self, *counts: int) -> When:
+        """In a forecast, today may be the last known day or the target day, so it fixes no day."""
+        if self.window.horizon:
+            return When()
+        return when(*(self._nth(len(self.days) - count) for count in counts))
 
     def numbered_day(self, words: Words) -> When:
         return when(self._nth(_number(words)))
