@@ -150,13 +150,14 @@ class Level(Claim):
 class Trend(Claim):
     """The drift over the days, or its absence if ``denied``. If ``stepwise``, it holds from each day to the next.
 
-    ``run`` limits a stepwise trend to that many days in a row.
+    ``run`` limits a stepwise trend to that many days in a row. A ``consistent`` channel also varies little.
     """
 
     direction: int
     stepwise: bool = False
     run: int | None = None
     denied: bool = False
+    consistent: bool = False
 
 
 @dataclass(frozen=True)
@@ -201,7 +202,7 @@ class Statement:
     """A stretch of text, and the claims that it makes.
 
     Its ``meanings`` are what its words say: one claim, or a few where the words leave a choice, as between a week's
-    mean and its total. It is confirmed if one holds. It is refuted if all fail, it is ``sure``, and none of its
+    mean and its total. It is confirmed if one holds, though a bare direction must also be ``sure``. It is refuted if all fail, it is ``sure``, and none of its
     ``alternatives`` holds: those are what it might mean on days or a channel that it does not name, so they can
     withhold a verdict and never give one. With no meanings it is unread, for the ``reason`` given.
 

@@ -164,8 +164,10 @@ def _are_of_a_kind(first: Phrase, second: Phrase, earlier: list[Phrase]) -> bool
 
 def _ranged(phrases: list[Phrase], index: int) -> int | None:
     """Reads "10 to 14 devices" as a range, if nothing around it speaks of a move."""
-    first, second = phrases[index], near(phrases, index + 1, 1)
     joint = near(phrases, index, 1).text
+    if joint == "or" and near(phrases, index + 1, 1).text == "a" and near(phrases, index + 2, 1).has("number"):
+        del phrases[index + 2]  # "a 3 or a 4"
+    first, second = phrases[index], near(phrases, index + 1, 1)
     if joint not in ("to", "or") or not second.has("number") or len(first.amounts + second.amounts) > 2:
         return None
     low, high = first.amounts[0], second.amounts[0]
@@ -241,7 +243,8 @@ def _joined_times(phrases: list[Phrase], index: int) -> int | None:
     if words & _THROUGH or (near(phrases, index, -1, ("plain",)).text == "between" and "and" in words):
         joined = between(first, second)
     else:
-        starts_clause = after_figure and {",", "and"} <= words and first.kind != "listed"
+        is_subject = near(phrases, position, 1).text in ("'s", *particles("auxiliaries"))
+        starts_clause = (after_figure or is_subject) and {",", "and"} <= words and first.kind != "listed"
         joined = together(first, second) if _are_alike(first, second) and not starts_clause else When()
     if not joined.options:
         return None

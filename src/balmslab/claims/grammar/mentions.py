@@ -1,5 +1,6 @@
 """The words that name channels: the vocabulary's synonyms, and the names and labels of a window's own channels."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import lru_cache
@@ -41,7 +42,17 @@ def _words(text: str) -> Words:
     return tuple(token.text for token in tokenize(text.partition("(")[0]) if token.text[0].isalnum())
 
 
+def _by_main_words() -> dict[frozenset[str], Subject]:
+    """Each channel under its words in any order, less the generic ones, where those name no other channel."""
+    found: dict[frozenset[str], set[Subject]] = defaultdict(set)
+    for words, subject in _VOCABULARY.items():
+        found[frozenset(words) - _GENERIC].add(subject)
+    return {words: subjects.pop() for words, subjects in found.items() if words and len(subjects) == 1}
+
+
 _VOCABULARY = _vocabulary()
+_MAIN_WORDS = _by_main_words()
+_EVERYDAY = frozenset(expand(CHANNEL_WORDS["everyday"]))
 NOUNS = Trie(_VOCABULARY.items())
 
 
@@ -99,6 +110,8 @@ class Mentions:
         if not own:
             return None
         end, subject = own
+        if self._present.isdisjoint(subject.names) and tuple(each.text for each in tokens[start:end]) in _EVERYDAY:
+            return None
         if at(tokens, end).text in _MEASURES and subject.names and not subject.report:  # "deep sleep duration"
             end += 1
         following = at(tokens, end).text
@@ -156,6 +169,7 @@ class Mentions:
         known = ""
         for words in (_words(own.label), _words(own.name)):
             subject = _VOCABULARY.get(words) or _VOCABULARY.get(tuple(word for word in words if word not in _GENERIC))
+            subject = subject or _MAIN_WORDS.get(frozenset(words) - _GENERIC)
             if (
                 not known
                 and subject

@@ -274,6 +274,8 @@ def _filled_in(part: Part) -> Part | None:
         return None
     if paired := _paired(part):
         return paired
+    if part.host and part.host.role and part.host.figure and names_two_times(part):
+        return None
     if part.role or part.has(*_ASIDES) or not part.links.phrases:
         return None
     joined = part.links.uses("and") and part.phrases[0].has("it") and not part.has("number", "channel")
@@ -315,6 +317,12 @@ def _paired(part: Part) -> Part | None:
         return host
     opens = not part.previous and rival and rival.role == "than" and rival.figure and not rival.has("time")
     return host.head if opens and not host.head.figure else None
+
+
+def names_two_times(part: Part) -> bool:
+    """True of the first part of "(week 1 vs week 2)"."""
+    rival = part.following
+    return bool(rival and rival.role) and all(each and each.has("time") and not each.figure for each in (part, rival))
 
 
 def _takes_figure(target: Part, part: Part) -> bool:

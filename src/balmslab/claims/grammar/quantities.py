@@ -106,6 +106,8 @@ def _bare(tokens: Sequence[Token], index: int, own_units: Trie[str], length: int
     if is_sign and (signed := _measure(tokens, index + 1, own_units)):
         sign = {"number", "signed", "down" if token.text == "minus" else "up"}
         return (*signed[:2], sign) if following.start == token.end or token.text == "minus" else None
+    if (token.text, following.text) == ("one", "of") and at(tokens, index - 1).text in ("is", "was", "'s"):
+        return None  # "it is one of seven nights"
     between = token.text == "between"
     found = _measure(tokens, index + between, own_units)
     if not found:
@@ -287,5 +289,6 @@ def _is_pronoun(tokens: Sequence[Token], index: int) -> bool:
     """The word "one" counts something only in "one call", "from one to" and the like."""
     before, after = at(tokens, index - 1).text, at(tokens, index + 1).text
     bounded = before in ("from", "to", "just", "least", "than") or (after == "to" and before != "only")
+    bounded = bounded or (after in ("a", "per") and at(tokens, index + 2).text in ("day", "night"))
     counts = NOUNS.longest(tokens, index + 1) or bounded or (after == "was" and at(tokens, index + 2).is_whole)
     return not counts or before in ("the", "each", "this", "that", "no") or after in ("of", "off")

@@ -2,7 +2,7 @@
 
 from balmslab.claims.grammar.calendar import when
 from balmslab.claims.grammar.context import Context
-from balmslab.claims.grammar.parts import Part, Scope
+from balmslab.claims.grammar.parts import Part, Scope, names_two_times
 from balmslab.claims.grammar.phrase import COMPARISONS, EXTREMES, MOVES, STATISTICS, When
 from balmslab.claims.lexicon import particles
 from balmslab.claims.typed import Days
@@ -73,6 +73,10 @@ def own_time(part: Part) -> When | None:
 def _lent(part: Part, context: Context) -> Scope:
     if (ends := _ends_of_host(part)) and part.figure:
         return Scope(ends, fixed=True)
+    second = part if part.role in ("to", "than") else part.following
+    if part.figure and second and second.role and second.figure and second.brackets:
+        if names_two_times(second.brackets[0]):  # "477 → 394 min (week 1 vs week 2)"
+            return Scope((second.brackets[second is part].whens[0],), fixed=True)
     if part.role == "from":
         return part.head.scope if part.figure and part.figure.amounts[1:] else Scope()
     if part.role == "to":

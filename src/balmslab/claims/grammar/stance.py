@@ -1,5 +1,7 @@
 """Whether a part reports on the window at all, or gives advice, general knowledge, a guess or the predicted score."""
 
+from itertools import takewhile
+
 from balmslab.claims.grammar.context import Context
 from balmslab.claims.grammar.parts import Part, Stance, neighbour
 from balmslab.claims.grammar.phrase import COMPARISONS, EXTREMES, MOVES, STATISTICS, Phrase, Phrases
@@ -23,6 +25,13 @@ def settle(parts: list[Part]) -> None:
             part.stance = Stance.UNSURE
         if cue and not part.host and not part.role:
             carried = cue
+        if part.phrases[0].has("modal") and part.links.phrases and not part.links.has("fresh"):
+            for subject in takewhile(_is_a_bare_noun, part.earlier()):  # "an earlier bedtime, near 23:00, would help"
+                subject.stance = Stance.ASIDE
+
+
+def _is_a_bare_noun(part: Part) -> bool:
+    return not (part.has_verb() or part.has("time") or part.uses(*particles("owners")))
 
 
 def is_score(part: Part, context: Context) -> bool:
@@ -32,11 +41,18 @@ def is_score(part: Part, context: Context) -> bool:
         today = bool(part.whens) and all(time.days == context.days[-1:] and not time.readings for time in part.whens)
         rated = bool(part.named) and all(subject.report for subject in part.named)
         return today and rated and not part.has("missing", "no", "than", *MOVES, *COMPARISONS, *EXTREMES)
-    top = 100 if part.has("predict") or any(subject.report for subject in part.named) else 10
+    foretold = part.has("predict") or (part.links.uses(":") and part.before is not None and part.before.has("predict"))
+    top = 100 if foretold or any(subject.report for subject in part.named) else 10
     if any(each.unit not in ("", "rating", "points") or each.value > top for each in figure.amounts):
         return False
     if any(not subject.report and not subject.vague for subject in part.named) or part.has("tally", *STATISTICS):
         return False
+    cue = part.find(*_OPINION)
+    inferred = cue and cue.start < figure.start and not any(each.when for each in part.phrases if each.start > cue.start)
+    return bool(inferred and part.named and not part.scope.is_day) or _is_undated_rating(part, figure, context)
+
+
+def _is_undated_rating(part: Part, figure: Phrase, context: Context) -> bool:
     own = part.whens or (part.scope.times if part.scope.fixed and part.stance is not Stance.ASIDE else ())
     if any(time.options and time.kind != "whole" and (time.readings or time.days != context.days[-1:]) for time in own):
         return False
@@ -45,7 +61,7 @@ def is_score(part: Part, context: Context) -> bool:
     if not part.subjects or (part.borrowed and not any(each.named for each in part.earlier()) and part.scope.is_day):
         return True
     rated = all(subject.report for subject in part.subjects)
-    told = part.role or part.has("range", "usually", "every", *MOVES, *EXTREMES) or len(figure.amounts) > 1
+    told = part.role or part.has("range", "usually", "every", "no", *MOVES, *EXTREMES) or len(figure.amounts) > 1
     return rated and not told and (part.scope.is_day or not part.uses("was", "were"))
 
 
@@ -57,7 +73,7 @@ def _returns_to_facts(part: Part) -> bool:
 
 
 def _opener(part: Part) -> Phrase | None:
-    first = part.phrases[0]
+    first = next((each for each in part.phrases if not each.has("time")), part.phrases[0])
     if first.has("advice") and (not part.before or part.links.uses(":")):
         return first
     cue = part.find(*_UNREAL) or part.find(*_OPINION)
@@ -74,10 +90,10 @@ def _stance(part: Part, cue: Phrase | None, carried: Phrase | None) -> Stance:
         measured = True  # "the data indicate that resting heart rate was 64"
     if (part.role or part.host) and not (cue and stated and (cue.start < stated.start or cue.has("general"))):
         owner = part.host if part.host and not part.previous else part.head
+        if owner is not part and owner.has("general") and not dated:
+            return Stance.ASIDE if owner.stance is Stance.ASIDE else Stance.UNSURE
         if owner is not part and owner.stance is not Stance.ASIDE:
             return owner.stance
-        if owner is not part and owner.has("general") and not dated:
-            return Stance.ASIDE
     if cue and (stated is None or cue.start < stated.start or cue is stated):
         opinion = not cue.has(*_UNREAL, "advice") or (dated and not cue.has("modal", "hypothetical", "norm"))
         summary = part.find(*STATISTICS)  # "I would start from her mean of 3.2"

@@ -24,6 +24,7 @@ _ONES = Trie(
 )
 _UNITS = {"numbered_day": "day", "numbered_week": "week", "last_week": "week", "half": "half"}
 _RANKS = ("percentile", "quartile", "decile", "highest", "lowest", "best", "worst", "longest", "shortest")
+_COMPARATIVES = ("later", "earlier")
 _NEED_A_DAY = ("days_from", "days_until")
 _THROUGH, _AND = particles("through"), particles("enumerating")
 
@@ -78,7 +79,9 @@ class Times:
                 if time.count == 1 and [token.text for token in tokens[end - 2 : end]] == ["night", "before"]:
                     placed = when(*base[1].options, *placed.options)  # it ends on that day, and is dated by it
                 return base[0], placed
-        return (at(tokens, end).text in ("of", "in") and self._nested(tokens, start, end, time)) or found
+        compares = tokens[start].text in _COMPARATIVES and at(tokens, start - 1).text in particles("before_a_comparative")
+        nested = at(tokens, end).text in ("of", "in") and not compares
+        return (nested and self._nested(tokens, start, end, time)) or found
 
     def _nested(self, tokens: Sequence[Token], start: int, end: int, time: When) -> Time | None:
         """The time at ``start``, read again within the longer one that follows its "of" or "in"."""
@@ -204,7 +207,8 @@ class Times:
         if not (first.is_whole and second.is_whole and joint.text in ("/", "-") and first.end + 1 == second.start):
             return None
         padded = first.text.startswith("0") or second.text.startswith("0")
-        placed = joint.text == "/" and at(tokens, start - 1).text in particles("before_a_date")
+        before = at(tokens, start - 1)
+        placed = joint.text == "/" and (before.text in particles("before_a_date") or before.kind == "@weekday")
         too_large = second.value > max(len(self.calendar.days), 10)
         no_fraction = joint.text == "/" and too_large and at(tokens, start - 1).text != "/"
         if not (padded or placed or no_fraction) or at(tokens, start + 3).text in ("days", "nights", "/"):
@@ -230,11 +234,12 @@ class Times:
 
 
 def between(first: When, second: When) -> When:
-    """The span from one time to another, the shortest first where weekdays leave a choice."""
+    """The span from one time to another. Where weekdays leave a choice, it is that of any week, or of every week."""
     pairs = [(a, b) for a in first.options for b in second.options if a[0] <= b[0]]
     spans = [range(a[0], b[-1] + 1) for a, b in pairs]
     if first.is_definite and second.is_definite:
-        return replace(when(*(days for days in spans if len(days) == min(map(len, spans)))), ends=(first, second))
+        shortest = [days for days in spans if len(days) == min(map(len, spans))]
+        return replace(when(*shortest, sorted({day for days in shortest for day in days})), ends=(first, second))
     return replace(when(*spans[:1], kind="vague"), ends=(first, second))
 
 

@@ -164,6 +164,8 @@ def trend(claim: Trend, series: Series) -> Outcome:
     toward = claim.direction * line.strength
     if claim.direction == 0:
         holds = line.direction == "flat" or abs(line.rise) < _LARGE_SHARE / 2 * level
+        if claim.consistent and (evidence.standard_deviation(series, claim.days) or 0) > _LARGE_SHARE * level:
+            holds = False
         fails = strong
     elif claim.denied:
         holds, fails = toward <= 0 or line.direction == "flat", toward > 0 and strong

@@ -16,6 +16,7 @@ from balmslab.evidence import Series, Window
 # Work is counted in days looked at, so that what is refused does not depend on the machine. The most is a few seconds.
 _MOST_WORK = 5_000_000
 _OVERHEAD = 100
+_OPEN = "the words leave its meaning open; on the likeliest"
 
 _Test = Callable[[Claim], Outcome]
 _TESTS: dict[type[Claim], Callable[..., Outcome]] = {
@@ -73,11 +74,13 @@ def _finding(statement: Statement, window: Window, test: _Test) -> tuple[Finding
     for claim in dict.fromkeys(statement.meanings):
         tested.append((claim, outcome := test(claim)))
         if outcome.verdict == "supported":
+            if not statement.sure and _could_hold_by_chance(claim):
+                outcome = unverifiable(f"{_OPEN}, {outcome.reason}")
             break
     else:
         claim, outcome = tested[0]
         if outcome.verdict in FAULTS and _is_ambiguous(statement, [found for _, found in tested], test):
-            outcome = unverifiable(f"the words leave its meaning open; on the likeliest, {outcome.reason}")
+            outcome = unverifiable(f"{_OPEN}, {outcome.reason}")
     days = claim.before + claim.days if isinstance(claim, typed.Change | typed.Passage) else claim.days
     finding = Finding(
         statement.start,
@@ -87,6 +90,13 @@ def _finding(statement: Statement, window: Window, test: _Test) -> tuple[Finding
         **outcome._replace(days=tuple(sorted(set(outcome.days or days))))._asdict(),
     )
     return finding, claim
+
+
+def _could_hold_by_chance(claim: Claim) -> bool:
+    """A figure that matches shows that it was read rightly. A bare direction holds of every other misreading."""
+    if isinstance(claim, typed.Change):
+        return claim.size is None and claim.ends is None
+    return isinstance(claim, typed.Trend | typed.Level) or (isinstance(claim, typed.Link) and claim.amount is None)
 
 
 def _between_stated_figures(finding: Finding, grounds: list[Finding]) -> Finding:

@@ -6,7 +6,7 @@ from dataclasses import replace
 from balmslab.claims.amounts import Amount
 from balmslab.claims.grammar.context import Context
 from balmslab.claims.grammar.parts import Part, Scope, Stance, neighbour
-from balmslab.claims.grammar.phrase import EXTREMES, MOVES, STATISTICS, Phrase
+from balmslab.claims.grammar.phrase import DIRECTIONS, EXTREMES, MOVES, STATISTICS, Phrase
 from balmslab.claims.grammar.readers.saying import days_of, is_placed, is_plain, say
 from balmslab.claims.typed import Claim, Count, Days, Readings, Statement, Value
 
@@ -25,6 +25,8 @@ def read(part: Part, context: Context) -> Iterator[Statement]:
         yield from _count(part, tally, holder, context)
     elif part.has("no") and part.named:
         yield from _nothing(part, context)
+    elif part.named and not part.strange() and not part.has("record", "missing", "run", *DIRECTIONS, *STATISTICS):
+        yield from _something(part, tally, context)
 
 
 def _holder(part: Part) -> Part | None:
@@ -130,3 +132,20 @@ def _nothing(part: Part, context: Context) -> Iterator[Statement]:
             rare = context.mentions.is_rare(series.name, context.window)
             sure = not part.strange() and not context.restricted and bool(tally or part.scope.fixed or rare)
             yield say(part, subject, context, meanings, sure=sure)
+
+
+def _something(part: Part, tally: Phrase, context: Context) -> Iterator[Statement]:
+    """Reads "napped on five days" as a count of the days above zero, for a channel that has days of none."""
+
+    def meanings(name: str) -> Iterator[Claim]:
+        if not tally.text.endswith(("once", "twice", "times")) or not context.mentions.counter(name):
+            for days in days_of(part.scope, name, context):
+                yield Count(name, days, replace(_ZERO, bound=">"), "count", tally.amounts[0])
+
+    for subject in part.named:
+        series = context.series(subject)
+        if series and context.extent(series.name)[0] == 0 and context.mentions.adds(series.name):
+            sure = not context.restricted and part.says("day", "night") and not part.figure
+            if (statement := say(part, subject, context, meanings, sure=sure)).meanings:
+                part.taken.add(tally)
+                yield statement

@@ -8,6 +8,7 @@ from balmslab.claims.grammar.phrase import COMPARISONS, MOVES, Phrase
 from balmslab.claims.grammar.readers.movement import WAYS, Movement
 from balmslab.claims.grammar.readers.saying import is_placed, is_plain, say
 from balmslab.claims.grammar.readers.sides import Pair, Side, pair_of
+from balmslab.claims.lexicon import particles
 from balmslab.claims.typed import Statement
 
 
@@ -17,7 +18,7 @@ def read(part: Part, context: Context) -> Iterator[Statement]:
     cues = [each for each in part.phrases if each.has("flat", *WAYS) and each not in part.taken]
     cues = [each for each in cues if each.has("than")] or cues  # "the spike is 45% above the mean" compares
     size = part.find("size")
-    if size in part.taken or not (cues or size) or not is_placed(part):
+    if size in part.taken or not (cues or size) or not is_placed(part) or _is_title(part):
         return
     if not size and part.figure and not part.figure.amounts[0].is_point and not part.has("flat"):
         part.taken.update(cues if part.figure in part.taken else ())  # "fell below 6 hours" is about the threshold
@@ -44,6 +45,12 @@ def read(part: Part, context: Context) -> Iterator[Statement]:
             for side in pair.sides:
                 side.part.taken.update(each for each in side.part.phrases if each.when)
             yield statement
+
+
+def _is_title(part: Part) -> bool:
+    """True of "The Wednesday crash:", which names a topic and no channel."""
+    labels = part.before is None and part.following is not None and part.following.links.uses(":")
+    return labels and not (part.named or part.has("number") or part.uses(*particles("verbs")))
 
 
 def _is_readable(part: Part, cues: list[Phrase], pair: Pair) -> bool:

@@ -46,6 +46,7 @@ def _statement(part: Part, figure: Phrase, amount: Amount, subject: Subject, con
         part.has("so_far") and part.scope.is_day,
         context.excepted is None and not part.scope.is_day,
         _is_paired(part),
+        figure.subjects and amount.unit and neighbour(part, figure, -1).text == "a" and not part.scope.fixed,  # any one
         amount.bound and not statistic and not _is_quantified(part),
     )
     stated = StatedLevel(part, amount, statistic, context)

@@ -8,6 +8,7 @@ from balmslab.claims.grammar.context import Context
 from balmslab.claims.grammar.parts import Part, Scope, Stance
 from balmslab.claims.grammar.phrase import COMPARISONS, EXTREMES, MOVES, Phrase, Subject
 from balmslab.claims.grammar.readers.saying import days_of, is_placed
+from balmslab.claims.lexicon import particles
 from balmslab.claims.typed import Count, Gap, Statement
 from balmslab.data.channels import VOCABULARY
 
@@ -71,14 +72,17 @@ def _is_about_gaps(part: Part, context: Context) -> bool:
     """True of "day 4 is missing", "nothing was logged" and "the record is complete"."""
     if part.has("number", *MOVES, *COMPARISONS):
         return False
+    rare = any(context.mentions.is_rare(name, context.window) for each in part.named for name in each.names)
+    if rare and not part.says("missing", "data"):
+        return False  # "no naps were recorded" and "the absence of naps" count naps
     if part.has("missing", "complete"):
         return not part.uses("gap") or part.has("time", "tally", "record", "no")
     if part.following and not (part.following.links.phrases or part.has("time")):  # "the logs show no | naps"
         return False
-    if any(context.mentions.is_rare(name, context.window) for each in part.named for name in each.names):
-        return False  # "no naps were recorded" counts naps
+    if rare:
+        return False
     described = part.has("high", "low", "flat", "change", "notable", *EXTREMES)
-    return part.has("record") and part.has("no", "every") and not described
+    return part.has("record") and (part.has("no") or part.says(*particles("all"))) and not described
 
 
 def _counts_records(part: Part, tally: Phrase) -> bool:

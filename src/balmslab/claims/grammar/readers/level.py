@@ -106,6 +106,12 @@ class StatedLevel:
         rare = mentions.is_rare(name, self.context.window) and not mentions.counter(name)
         return rare and not self.part.has("daily", "mean") and not self.part.phrases[0].text.startswith("one")
 
+    def _counts_lengths(self, name: str) -> bool:
+        """True of "3 naps", where the window has only their minutes."""
+        timed = name in self.context.present and self.context.window[name].unit in ("min", "h")
+        counted = self.part.figure is not None and bool(self.part.figure.subjects) and not self.amount.unit
+        return timed and counted and self.context.mentions.is_rare(name, self.context.window)
+
     def _meant(self, name: str) -> list[Days]:
         """With no time of its own, a mean may be the window's, and one end of a change lies beside the other."""
         part, head, context = self.part, self.part.head, self.context
@@ -159,6 +165,9 @@ class StatedLevel:
             return
         if counts := context.mentions.counter(name):
             yield typed.Length(name, days, amount, counts)
+        elif self._counts_lengths(name):
+            yield Count(name, days, Amount(0, step=0.1, bound=">"), "count", amount)
+            return
         if context.is_total(amount, name) or self._counts_events(name):
             yield Value(name, days, amount, "total")
             return

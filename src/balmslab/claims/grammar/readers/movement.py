@@ -11,6 +11,7 @@ from balmslab.claims.grammar.phrase import COMPARISONS, MOVES, Phrase, Subject
 from balmslab.claims.grammar.readers.saying import days_of, direction, statistic_of
 from balmslab.claims.grammar.readers.sides import Pair, Side
 from balmslab.claims.typed import Change, Claim, Days, Summary, Trend, Value
+from balmslab.evidence import CLOCK
 
 WAYS = (*MOVES, *COMPARISONS)
 _RECENT = 3  # days
@@ -30,7 +31,7 @@ class Movement:
 
     def meanings(self, name: str) -> Iterator[Claim]:
         part, (after, before, _), way = self.part, self.pair, self._way(name)
-        if way is None and (self.size is None or (part.has(*WAYS) and self.size.unit != "ratio")):
+        if way is None and (self.size is None or (part.has(*WAYS) and self.size.unit != "ratio" and not self._drifts(name))):
             return
         if part.has("no"):
             if way and part.has(*MOVES) and not (before or after.scope.is_day or self.size):
@@ -77,7 +78,12 @@ class Movement:
     def _way(self, name: str) -> int | None:
         if self.part.has("flat") and not self.part.has(*WAYS):
             return 0
-        return direction(self.cues, WAYS, self.subject, self.context.mentions.better(name))
+        return None if self._drifts(name) else direction(self.cues, WAYS, self.subject, self.context.mentions.better(name))
+
+    def _drifts(self, name: str) -> bool:
+        """A time of day that "slips" or "falls" may go either way; only "later" and "earlier" say which."""
+        timed = name in self.context.present and self.context.window[name].unit == CLOCK
+        return timed and not self.part.has("more", "less") and not any(each.has("signed") for each in self.part.phrases)
 
     def _change(self, name: str, days: Days, before: Days) -> Change:
         after, earlier, _ = self.pair
@@ -143,7 +149,7 @@ class Movement:
             for span in (recorded, days):
                 yield from (self._change(name, span[-count:], span[:count]) for count in counts if count < len(span))
         elif way is not None and not after.amount and not after.part.role:
-            yield Trend(name, days, way)
+            yield Trend(name, days, way, consistent=way == 0 and self.part.uses("consistent", "stability"))
             if 1 < len(recorded) <= len(days) <= _RECENT + 1:
                 yield self._change(name, recorded[-1:], recorded[:1])
 

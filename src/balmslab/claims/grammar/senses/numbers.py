@@ -21,6 +21,8 @@ def _number(phrases: list[Phrase], index: int, context: Context) -> None:
     numbered = index == 1 and before.has("word") and after.text == ":"  # "Strategy 1:"
     if lettered or numbered or label.text in ("age", "aged", "ages") or amount.unit == "years":
         phrase.become("foreign")
+    elif phrase.text in ("24 h", "24 hour"):  # "the 24-hour mean"
+        phrase.become("plain")
     elif days := _listed_days(phrases, index, context):
         phrase.become("time", when=when(days, kind="listed"))
     elif phrase.has("signed") and _is_negative(phrases, index, context):

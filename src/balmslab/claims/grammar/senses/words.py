@@ -238,6 +238,26 @@ def _time(phrases: list[Phrase], index: int, context: Context) -> None:
         phrase.become("word")
 
 
+def _working_week(phrases: list[Phrase], index: int, context: Context) -> None:
+    """Beside the weekend, "during the week" is Monday to Friday."""
+    within = phrases[index].text == "the week" and near(phrases, index, -1).text in ("during", "in", "through")
+    if within and Phrases(phrases).says("weekend", "saturday", "sunday"):
+        phrases[index].when = context.calendar.workdays([])
+
+
+def _instead(phrases: list[Phrase], index: int, context: Context) -> None:
+    """Between two figures, "instead of" compares and denies nothing."""
+    before, after = Phrases(phrases[:index]), Phrases(phrases[index : index + 5])
+    if phrases[index].text in ("instead of", "rather than") and before.has("number") and after.has("number"):
+        phrases[index].become("than")
+
+
+def _associated(phrases: list[Phrase], index: int, context: Context) -> None:
+    """What "is associated with" something "in this participant" is no general knowledge."""
+    if phrases[index].text.split()[-1] in ("associated", "linked", "with", "to") and Phrases(phrases).has("here"):
+        phrases[index].become("whenever")
+
+
 def _again(phrases: list[Phrase], index: int, context: Context) -> None:
     """What never happened again did not happen after the time last named."""
     if again := next((phrase for phrase in phrases[index : index + 6] if phrase.text == "again"), None):
@@ -298,6 +318,9 @@ RULES = (
     (("time", "tally"), _reports),
     (("time",), _event),
     (("time",), _time),
+    (("time",), _working_week),
+    (("general",), _associated),
+    (("no",), _instead),
     (("no",), _again),
     (("no",), _unrecorded),
     (("no",), _unbeaten),
