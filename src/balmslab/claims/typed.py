@@ -49,6 +49,13 @@ class Readings(Claim):
 
 
 @dataclass(frozen=True)
+class Attested(Claim):
+    """Each of the figures is a reading, the mean or the median of some channel or other."""
+
+    amounts: tuple[Amount, ...]
+
+
+@dataclass(frozen=True)
 class Average(Claim):
     """``amount`` is the mean of figures that the text has just given."""
 
@@ -137,6 +144,16 @@ class Change(Claim):
     statistics: tuple[Summary, Summary] = ("mean", "mean")
     ends: tuple[Amount, Amount] | None = None
     emphasis: int = 0
+
+
+@dataclass(frozen=True)
+class Contrast(Claim):
+    """The days' mean or spread is greater (1) or less (-1) than that of ``other`` on ``other_days``."""
+
+    other: str
+    other_days: Days
+    direction: int
+    statistic: Literal["mean", "spread"]
 
 
 @dataclass(frozen=True)

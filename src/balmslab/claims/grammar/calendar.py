@@ -285,5 +285,5 @@ class Calendar:
 
     def _edge(self, words: Words) -> tuple[int, ...]:
         half = max(len(self.days) // 2, 1)
-        stretch = _says(words, ("early", "late", "later", "stretch", "part"))
+        stretch = _says(words, ("early", "late", "later", "stretch", "part", "toward", "towards"))
         return (min(3, half), half, 2, 1, min(5, half), min(7, half)) if stretch else (1, 2, 3, min(7, half))

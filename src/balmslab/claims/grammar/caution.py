@@ -8,14 +8,46 @@ from dataclasses import replace
 from itertools import chain
 
 from balmslab.claims import typed
+from balmslab.claims.amounts import Amount
 from balmslab.claims.grammar.context import Context
 from balmslab.claims.grammar.parts import Part, Stance
 from balmslab.claims.grammar.phrase import EXTREMES, STATISTICS, When
+from balmslab.claims.grammar.readers.saying import statistic_of
+from balmslab.claims.grammar.subjects import is_level
 from balmslab.claims.typed import Claim, Statement
 
 
 def tempered(statement: Statement, part: Part, context: Context) -> Statement:
     """The statement as it is, if its part is understood; otherwise with a fault withheld where it could be true."""
+    statement = _cautious(statement, part, context)
+    if statement.sure or not (figures := _exact_readings(statement, part, context)):
+        return statement
+    nowhere = typed.Attested("", context.days, figures)
+    return replace(statement, sure=True, alternatives=chain([nowhere], statement.alternatives))
+
+
+def _exact_readings(statement: Statement, part: Part, context: Context) -> tuple[Amount, ...]:
+    """Its figures, if they can only be readings: they are exact, of a reading's size, and no statistic is in sight.
+
+    Such a figure is false if no channel has it on any day, whatever else the words mean.
+    """
+    figure, name = part.figure, statement.meanings[0].channel if statement.meanings else ""
+    if figure is None or name not in context.present or context.is_rated(name) or part.stance is not Stance.FACT:
+        return ()
+    if not _anywhere(statement.meanings[0], context) or part.has("tally", "hour") or not is_level(part):
+        return ()
+    summarised = (*STATISTICS, "variability", "derived", "weekly", "daily", "usually")
+    around = [part, *part.earlier()] if figure.amounts[1:] or part.borrowed or part.role else [part]
+    if any(each.has(*summarised) for each in around) or (statistic_of(part) is not None):
+        return ()
+    figures = tuple(end for amount in figure.amounts for end in dict.fromkeys(amount.ends))
+    stated = [each.in_unit_of(context.window[name]) for each in figures]
+    low, high = context.extent(name)
+    exact = any(not each.is_round and each.value % 15 for each in figures) and all(each.step == 1 and not each.hedged for each in figures)
+    return figures if exact and all(each and each.step <= 1 and low / 2 <= each.value <= 1.5 * high for each in stated) else ()
+
+
+def _cautious(statement: Statement, part: Part, context: Context) -> Statement:
     if not statement.meanings or _is_self_contained(part) or not (part.strange() or _has_loose_end(part, context)):
         return statement
     claim = statement.meanings[0]

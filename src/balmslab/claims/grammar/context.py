@@ -93,6 +93,8 @@ class Context:
         if name not in self.present or not (recorded := tuple(self.window[name].recorded)):
             return options
         if time.readings:
+            if self.mentions.is_rare(name, self.window):  # "the last two" of naps
+                recorded = evidence.days_where(self.window[name], bool) or recorded
             own = recorded[-time.readings :] if time.readings > 0 else recorded[: -time.readings]
             return [own] if time.kind == "exact" else [own, *options]
         if time.trailing and recorded[-1] < self.days[-1]:
@@ -103,6 +105,11 @@ class Context:
         series = self.series(subject)
         found = series and (evidence.peak if direction > 0 else evidence.trough)(series)
         return when(*([day] for day in found.days)) if found else None
+
+    def recalled(self) -> list[Days]:
+        """What "the similar days" are likeliest to be: the last three, or two, earlier days that the text named."""
+        earlier = [day for day in self.said.history if day != self.days[-1]]
+        return [tuple(sorted(earlier[:count])) for count in (3, 2) if len(earlier) >= count]
 
     def other_than(self, days: Days) -> Days:
         return tuple(sorted(set(self.days).difference(days)))

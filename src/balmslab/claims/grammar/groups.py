@@ -84,7 +84,7 @@ def _offset(phrases: list[Phrase], index: int) -> int | None:
     factor = conversion(mark.unit, margin.unit) if margin.unit else 1
     if (
         factor is None
-        or (first.text.isalpha() and not margin.unit)
+        or (not margin.unit and (first.text.isalpha() or mark.value <= 10))
         or margin.value > mark.value * factor
         or not second.text[0].isalpha()
     ):
@@ -119,7 +119,9 @@ def _listed_numbers(phrases: list[Phrase], index: int) -> int | None:
         return None
     if phrases[position - 1].has("to") and not (chained or first.has("chain")):
         return None
-    if following.text in ("were", "was", "of") and (second.text.isalpha() or near(phrases, index, -1).text == "were"):
+    if following.text in ("were", "was", "are", "is", "of") and (
+        second.text.isalpha() or near(phrases, index, -1).text in ("were", "are")
+    ):
         return None  # "seven were 3 and four were 4"
     if following.has("number") and following.text.endswith(" s"):
         return None  # "seven 3s, four 4s"

@@ -10,11 +10,11 @@ from balmslab.claims.grammar.mentions import Mentions
 from balmslab.claims.grammar.parts import Part, Stance, split
 from balmslab.claims.grammar.phrase import COMPARISONS, EXTREMES, MOVES, Phrases, When
 from balmslab.claims.grammar.phrases import Phraser
-from balmslab.claims.grammar.readers import counts, directions, extremes, figures, gaps, links, qualities
+from balmslab.claims.grammar.readers import contrasts, counts, directions, extremes, figures, gaps, links, qualities
 from balmslab.claims.typed import SameDay, Statement
 from balmslab.evidence import Window
 
-_READERS = (gaps.read, counts.read, extremes.read, figures.read, directions.read, qualities.read)
+_READERS = (gaps.read, counts.read, extremes.read, figures.read, contrasts.read, directions.read, qualities.read)
 
 
 def parse(text: str, window: Window) -> Iterator[Statement]:

@@ -58,7 +58,8 @@ def quantity(tokens: Sequence[Token], start: int, own_units: Trie[str], length: 
     if not found:
         return None
     index, amount, own_tags = found
-    untimely = tokens[start].text in _TEMPORAL and amount.unit not in ("clock", "h:mm")
+    timed = amount.unit in ("clock", "h:mm") and at(tokens, start + 1).text not in particles("determiners")
+    untimely = tokens[start].text in _TEMPORAL and not timed
     untimely = untimely or (
         tokens[start].text == "past" and at(tokens, start - 1).text == "the" and "tally" not in own_tags
     )

@@ -18,6 +18,7 @@ def resolve(part: Part, context: Context) -> None:
     for phrase in part.phrases if "time" in part.tags else ():
         if phrase.when and phrase.when.relative:
             phrase.tags |= {"lagged"} if phrase.when.relative == "later_day" else set()
+            phrase.tags |= {"recalled"} if phrase.when.relative == "same" and phrase.when.count != 1 else set()
             phrase.when = _relative(phrase.when, part, context)
     part.refresh()
 
@@ -98,7 +99,7 @@ def _counted(time: When, part: Part, context: Context) -> When:
     around = (*reversed(context.parts[:order]), *(context.parts[order + 1 :] if time.relative in _BACKWARD else ()))
     named = (each for other in around for each in reversed(other.whens) if each.options and each.kind != "whole")
     anchors = own or list(named)
-    if time.relative == "until_then" and len(anchors) > 1:  # "before" the last day named, or before them all
+    if time.relative in ("until_then", "rest") and len(anchors) > 1:  # any of the times named may be the one
         return when(*(days for each in anchors for days in context.calendar.resolve(time, each).options), kind="vague")
     if anchors:
         return context.calendar.resolve(time, anchors[0])
@@ -119,7 +120,7 @@ def _those_days(count: int, part: Part, context: Context) -> When:
         return span
     singles = dict.fromkeys([*context.said.days, *(time.days[0] for time in before if time.is_day and time.options)])
     if len(singles) > 1 and count in (0, len(singles)):
-        return when(sorted(singles), kind="listed")
+        return when(sorted(singles), sorted(context.said.days) if context.said.days[1:] else (), kind="listed")
     context.restricted = True
     earlier = [day for day in context.said.history if day != context.days[-1]]
     named = (sorted(days[:count]) for days in (earlier, context.said.history) if len(days) >= count)

@@ -14,7 +14,8 @@ def bind(part: Part, context: Context) -> None:
     if own and not (own.kind == "whole" and part.has(*EXTREMES)):
         rivals = own.is_day and any(time.is_day and not time.readings and time.days != own.days for time in part.whens)
         loose = not own.is_definite and (context.restricted or (own.is_day and own.kind == "usual"))
-        part.scope = Scope((own,), fixed=not (loose or rivals))
+        recalled = part.has("recalled") and own.kind == "listed"  # "those days" are only the likeliest
+        part.scope = Scope((own,), fixed=not (loose or rivals or recalled))
         if part.role == "than" and part.figure and not part.head.figure and part.head.scope.times and not own.is_day:
             part.scope = Scope((own, *part.head.scope.times), part.head.scope.fixed)  # "above average (480 min)"
         return
@@ -28,7 +29,7 @@ def bind(part: Part, context: Context) -> None:
     if scope.is_day and (ranged or part.has("except", "range", *STATISTICS)) and not part.has(*EXTREMES):
         compared = part.role == "than" and not part.head.figure
         scope = Scope((context.whole, *scope.times), scope.fixed) if compared else Scope()
-    part.scope = Scope() if _is_taken(part, scope) else scope
+    part.scope = Scope() if _is_taken(part, scope) or part.has("chosen") else scope
 
 
 def _one_for_each(part: Part, context: Context) -> Days:
@@ -40,9 +41,11 @@ def _one_for_each(part: Part, context: Context) -> Days:
 
 
 def _is_taken(part: Part, scope: Scope) -> bool:
-    """Whether the channel already has a figure for that day, in the same unit, so that this one is of some other."""
+    """Whether the channel already has a figure for those days, in the same unit, so that this one is of some other."""
     figure = part.figure
-    if figure is None or not scope.is_day or not figure.amounts[0].is_point:
+    if figure is None or scope.is_whole or (part.host and not scope.is_day) or not figure.amounts[0].is_point:
+        return False
+    if not scope.is_day and part.has(*STATISTICS, *EXTREMES):
         return False
     for earlier in part.earlier():
         if earlier.figure and earlier.scope.times[:1] == scope.times[:1]:

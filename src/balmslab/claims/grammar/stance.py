@@ -48,7 +48,9 @@ def is_score(part: Part, context: Context) -> bool:
     if any(not subject.report and not subject.vague for subject in part.named) or part.has("tally", *STATISTICS):
         return False
     cue = part.find(*_OPINION)
-    inferred = cue and cue.start < figure.start and not any(each.when for each in part.phrases if each.start > cue.start)
+    inferred = (
+        cue and cue.start < figure.start and not any(each.when for each in part.phrases if each.start > cue.start)
+    )
     return bool(inferred and part.named and not part.scope.is_day) or _is_undated_rating(part, figure, context)
 
 

@@ -100,7 +100,7 @@ def _candidates(part: Part, amount: Amount | None, context: Context) -> Iterator
         yield (*following, *said[-1:]), not (amount.unit or part.has("time"))
     for subject in reversed(said):
         pointed = amount.unit or part.has("time", "tally", *STATISTICS) or (part.has("it") and not contested)
-        yield (subject,), not pointed
+        yield (subject,), not pointed or (passed and not amount.unit)
     yield following, True
     if context.report and part.has("reported"):
         yield (context.report,), False
@@ -119,9 +119,15 @@ def _narrowed(named: tuple[Subject, ...], part: Part, context: Context) -> tuple
         rated = nearby[0] if nearby and nearby[0].report and (context.series(nearby[0]) or part.before) else report
         if rated and (not amount or context.channels(rated, amount)):
             return (replace(rated, sign=1),)
-    elif nearby and part.before and context.channels(nearby[0], amount or Amount(1, "h")):
+    elif nearby and part.before and _lasts(nearby[0], amount, context):
         return (nearby[0],)
     return named if context.series(named[0]) else (Subject(()),)
+
+
+def _lasts(subject: Subject, amount: Amount | None, context: Context) -> bool:
+    """Whether a channel is a duration that could be this long. A time of day is none, though it is written like one."""
+    series = context.series(subject)
+    return not (series and series.unit == CLOCK) and bool(context.channels(subject, amount or Amount(1, "h")))
 
 
 def _pooled(subjects: tuple[Subject, ...]) -> tuple[Subject, ...]:

@@ -52,7 +52,8 @@ class Times:
             end, time = found
             takes_spans = tokens[start].text in particles("open_ended")
             fits = (time.is_definite and (time.is_day or takes_spans)) or prefix[1] == "since"
-            if fits and not time.relative and not (plain and plain[0] >= end):
+            owns = at(tokens, end).text == "'s" and prefix[1] != "since"  # "after Friday's peak"
+            if fits and not owns and not time.relative and not (plain and plain[0] >= end):
                 return end, self._beside(prefix[1], time)
         opened = self._after_article(tokens, start + 1) if tokens[start].text == "from" else plain
         if opened and opened[1].options:  # "from Friday on", "day 9 onward"
@@ -79,7 +80,9 @@ class Times:
                 if time.count == 1 and [token.text for token in tokens[end - 2 : end]] == ["night", "before"]:
                     placed = when(*base[1].options, *placed.options)  # it ends on that day, and is dated by it
                 return base[0], placed
-        compares = tokens[start].text in _COMPARATIVES and at(tokens, start - 1).text in particles("before_a_comparative")
+        compares = tokens[start].text in _COMPARATIVES and at(tokens, start - 1).text in particles(
+            "before_a_comparative"
+        )
         nested = at(tokens, end).text in ("of", "in") and not compares
         return (nested and self._nested(tokens, start, end, time)) or found
 
@@ -115,6 +118,10 @@ class Times:
             if words[-1].kind == "#" and (self._is_measure(tokens, end, rule) or _is_slashed(tokens, end)):
                 continue
             if rule in _NEED_A_DAY and not self._starts_with_a_day(tokens, _skip(tokens, end, "the")):
+                continue
+            if rule == "last_days" and words[0].text == "latest" and words[-1].text.isdigit():
+                continue  # "the latest 4" is a rating
+            if rule == "unplaced" and words[-1].kind == "#" and words[-1].value == len(calendar.days):
                 continue
             if rule == "these_days" and words[-1].kind == "#" and at(tokens, end).text not in particles("verbs"):
                 continue  # only in "all four had ..." does a number stand for its days

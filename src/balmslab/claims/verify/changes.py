@@ -7,7 +7,7 @@ from typing import Literal
 from balmslab import evidence
 from balmslab.claims.amounts import Amount, figure, with_unit
 from balmslab.claims.findings import Verdict
-from balmslab.claims.typed import Change, Jump, Link, Passage, Trend
+from balmslab.claims.typed import Change, Contrast, Jump, Link, Passage, Trend
 from balmslab.claims.verify.levels import reading
 from balmslab.claims.verify.outcome import (
     Outcome,
@@ -148,6 +148,24 @@ def _size(claim: Change, moves: list[evidence.Change], fact: str, series: Series
     kind = "" if size.unit == "ratio" else "a difference of "
     reason = f"{fact}: {kind}{with_unit(figure(sizes[0]), size.unit)}, not {size}"
     return Outcome("wrong_direction" if backwards else "wrong_arithmetic", reason, size.value, sizes[0])
+
+
+def contrast(claim: Contrast, series: Series, other: Series) -> Outcome:
+    """Within a twentieth of each other, two spreads could be ranked either way by another measure of spread."""
+    name, compute = (
+        ("standard deviation", evidence.standard_deviation) if claim.statistic == "spread" else ("mean", evidence.mean)
+    )
+    own, rival = compute(series, claim.days), compute(other, claim.other_days)
+    if own is None or rival is None:
+        return too_few(series, claim.days) if own is None else too_few(other, claim.other_days)
+    fact = (
+        f"the {name} of {series.label} over {name_days(claim.days)} is {show_size(own, series)}, "
+        f"and that of {other.label} over {name_days(claim.other_days)} is {show_size(rival, other)}"
+    )
+    if abs(own - rival) <= _LARGE_SHARE / 2 * max(abs(own), abs(rival)):
+        return unverifiable(f"{fact}, which is next to no difference")
+    verdict: Verdict = "supported" if claim.direction * (own - rival) > 0 else "wrong_direction"
+    return Outcome(verdict, fact, true=own - rival, days=(*claim.days, *claim.other_days))
 
 
 def trend(claim: Trend, series: Series) -> Outcome:

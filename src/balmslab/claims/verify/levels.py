@@ -7,6 +7,7 @@ from balmslab import evidence
 from balmslab.claims.amounts import Amount, figure, time_of_day
 from balmslab.claims.typed import (
     Attainable,
+    Attested,
     Average,
     Days,
     Extreme,
@@ -29,7 +30,7 @@ from balmslab.claims.verify.outcome import (
     too_few,
     unverifiable,
 )
-from balmslab.evidence import CLOCK, Series
+from balmslab.evidence import CLOCK, Series, Window
 
 # Standard deviations from the person's mean: beyond the first a level is high or low, and beyond the second plainly so.
 _LEANS, _PLAIN = 0.25, 0.8
@@ -140,6 +141,18 @@ def readings(claim: Readings, series: Series) -> Outcome:
         if outcome.verdict != "supported":
             return outcome._replace(days=(day,) if claim.complete else None)
     return Outcome("supported", f"these are the readings of {series.label} on {name_days(days)}", days=tuple(days))
+
+
+def attested(claim: Attested, window: Window) -> Outcome:
+    def has(series: Series, amount: Amount) -> bool:
+        stated = amount.in_unit_of(series)
+        known = [*series.recorded.values(), evidence.mean(series), evidence.median(series)]
+        return stated is not None and any(stated.holds(value) for value in known if value is not None)
+
+    for amount in claim.amounts:
+        if not any(has(series, amount) for series in window.channels):
+            return Outcome("wrong_value", f"no channel is ever {amount}", amount.value)
+    return Outcome("supported", "each figure is one of some channel's")
 
 
 def average(claim: Average, series: Series) -> Outcome:

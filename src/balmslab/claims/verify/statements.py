@@ -33,6 +33,7 @@ _TESTS: dict[type[Claim], Callable[..., Outcome]] = {
     typed.Count: counts.count,
     typed.Passage: changes.passage,
     typed.Change: changes.change,
+    typed.Contrast: changes.contrast,
     typed.Trend: changes.trend,
     typed.Jump: changes.jump,
     typed.Link: changes.link,
@@ -86,7 +87,7 @@ def _finding(statement: Statement, window: Window, test: _Test) -> tuple[Finding
         statement.start,
         statement.end,
         dimension=statement.dimension or _dimension(claim),
-        channels=_channels(claim) or window.names,
+        channels=tuple(dict.fromkeys(_channels(claim))) or window.names,
         **outcome._replace(days=tuple(sorted(set(outcome.days or days))))._asdict(),
     )
     return finding, claim
@@ -96,7 +97,9 @@ def _could_hold_by_chance(claim: Claim) -> bool:
     """A figure that matches shows that it was read rightly. A bare direction holds of every other misreading."""
     if isinstance(claim, typed.Change):
         return claim.size is None and claim.ends is None
-    return isinstance(claim, typed.Trend | typed.Level) or (isinstance(claim, typed.Link) and claim.amount is None)
+    return isinstance(claim, typed.Trend | typed.Level | typed.Contrast) or (
+        isinstance(claim, typed.Link) and claim.amount is None
+    )
 
 
 def _between_stated_figures(finding: Finding, grounds: list[Finding]) -> Finding:
@@ -109,7 +112,7 @@ def _between_stated_figures(finding: Finding, grounds: list[Finding]) -> Finding
 
 def _channels(claim: Claim) -> tuple[str, ...]:
     """Those that a claim names. A gap may name none."""
-    if isinstance(claim, typed.Link):
+    if isinstance(claim, typed.Link | typed.Contrast):
         return claim.channel, claim.other
     if isinstance(claim, typed.Length):
         return claim.channel, claim.counts
@@ -132,6 +135,8 @@ def _test(claim: Claim, window: Window, channels: dict[str, Series]) -> Outcome:
         return Outcome("supported" if said_missing else "unknown_channel", reason)
     if isinstance(claim, typed.SameDay):
         return levels.same_day(claim)
+    if isinstance(claim, typed.Attested):
+        return levels.attested(claim, window)
     if isinstance(claim, typed.Gap):
         return counts.gap(claim, window)
     if test := _TESTS.get(type(claim)):
@@ -143,6 +148,8 @@ def _dimension(claim: Claim) -> Dimension:
     match claim:
         case typed.Link():
             return "C4" if claim.delay else "C6"
+        case typed.Contrast():
+            return "C2" if claim.channel == claim.other else "C6"
         case typed.Change():
             return "C2" if claim.size is None and claim.days else "C3"
         case typed.Passage():

@@ -54,7 +54,8 @@ def _count(part: Part, tally: Phrase, holder: Part, context: Context) -> Iterato
     assert figure
     amount, run = figure.amounts[0], part.has("run") or holder.has("run")
     scope = part.scope if part.has("time") or part.scope.fixed else Scope()
-    scope = Scope() if run and scope.is_day else scope  # "six days in a row now"
+    several = run or (number.value > 1 and not part.has("time"))
+    scope = Scope() if several and scope.is_day else scope  # "six days in a row now"
     listed = scope.times[0].days if scope.times and (scope.times[0].kind == "listed" or scope.is_day) else ()
     if part.has("norm", "reach") and amount.is_point and not listed:
         amount = replace(amount, bound=">=")

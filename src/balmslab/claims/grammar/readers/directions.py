@@ -73,16 +73,18 @@ def _is_readable(part: Part, cues: list[Phrase], pair: Pair) -> bool:
     named = noun.has("channel") and not noun.subjects[0].feeling
     if named or (noun in part.strange() and not part.phrases[0].has("channel")):
         return False
-    return dated or not cue.has(*COMPARISONS) or part.has("gradual", "stepwise", "run")
+    return dated or not cue.has(*COMPARISONS) or part.has("gradual", "stepwise", "run", "change")
 
 
 def _is_sure(part: Part, cues: list[Phrase], pair: Pair, context: Context) -> bool:
     after, before, _ = pair
+    if part.has("size") and part.says("each", "every"):  # "by a point each day" is no size of the whole move
+        return False
     if before and before.amount and after.amount:
         return not part.has("no")
     in_turn = any(each.links.has("except") or each.links.uses("then") for each in context.parts)
     doubts = (
-        len(part.strange()) > 1 + bool(part.named and part.has("time")),
+        len(part.strange(_clause_start(part))) > 1 + bool(part.named and part.has("time")),
         after.scope.times and not after.scope.fixed,
         context.restricted and not after.scope.is_day,
         in_turn and not part.has("time"),
@@ -91,6 +93,14 @@ def _is_sure(part: Part, cues: list[Phrase], pair: Pair, context: Context) -> bo
     if any(doubts):
         return False
     return _is_clear_comparison(part, after, before) if before else _is_clear_alone(part, cues, pair, context)
+
+
+def _clause_start(part: Part) -> int:
+    """Where its claim begins, after a lead-in such as "the good news is that"."""
+    channel = part.find("channel")
+    return max(
+        (each.end for each in part.phrases if each.text == "that" and channel and each.end < channel.start), default=0
+    )
 
 
 def _is_clear_comparison(part: Part, after: Side, before: Side) -> bool:

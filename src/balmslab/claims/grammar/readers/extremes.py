@@ -8,7 +8,7 @@ from balmslab.claims.grammar.context import Context
 from balmslab.claims.grammar.parts import Part, Scope, neighbour
 from balmslab.claims.grammar.phrase import EXTREMES, MOVES, STATISTICS, Phrase, Subject
 from balmslab.claims.grammar.readers.saying import days_of, direction, is_placed, is_plain, say
-from balmslab.claims.lexicon import PARTICLES
+from balmslab.claims.lexicon import PARTICLES, particles
 from balmslab.claims.typed import Claim, Days, Extreme, Jump, Statement, Value
 
 _AMONG = 4  # "one of the lowest" is among so many, or in the lowest quarter
@@ -17,6 +17,8 @@ _AMONG = 4  # "one of the lowest" is among so many, or in the lowest quarter
 def read(part: Part, context: Context) -> Iterator[Statement]:
     cue = part.find(*EXTREMES)
     if cue is None or cue in part.taken or not is_placed(part) or part.has("no", "derived", "variability", *STATISTICS):
+        return
+    if part.has("together"):  # "the best correlate"
         return
     if cue.text in ("most", "least") and not neighbour(part, cue, 1).has("channel") and part.figure is None:
         return
@@ -59,6 +61,7 @@ def _is_sure(part: Part, cue: Phrase, amount: Amount | None, context: Context) -
         figure and not is_plain(part, figure),
         context.restricted and not (figure and part.scope.fixed),
         context.excepted != (),
+        not noun.has("channel", "number") and part.uses(*particles("yielding")),  # "that night gave the highest"
         part.has("tally") or _is_narrowed(part, cue),
     )
     return not any(doubts)

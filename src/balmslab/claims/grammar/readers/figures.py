@@ -6,7 +6,7 @@ from dataclasses import replace
 from balmslab.claims.amounts import Amount
 from balmslab.claims.grammar.context import Context
 from balmslab.claims.grammar.parts import Part, neighbour
-from balmslab.claims.grammar.phrase import COMPARISONS, STATISTICS, Phrase, Subject
+from balmslab.claims.grammar.phrase import COMPARISONS, MOVES, STATISTICS, Phrase, Subject
 from balmslab.claims.grammar.readers import lists
 from balmslab.claims.grammar.readers.level import StatedLevel
 from balmslab.claims.grammar.readers.saying import is_placed, is_plain, say, statistic_of
@@ -46,6 +46,8 @@ def _statement(part: Part, figure: Phrase, amount: Amount, subject: Subject, con
         part.has("so_far") and part.scope.is_day,
         context.excepted is None and not part.scope.is_day,
         _is_paired(part),
+        not (statistic or part.scope.times or _is_predicated(part)),
+        series and series.scale and amount.value > series.scale.max and not (statistic or part.scope.is_day),  # a count
         figure.subjects and amount.unit and neighbour(part, figure, -1).text == "a" and not part.scope.fixed,  # any one
         amount.bound and not statistic and not _is_quantified(part),
     )
@@ -63,6 +65,19 @@ def _statistic(part: Part, amount: Amount, subject: Subject, context: Context) -
         summed = context.is_total(amount, series.name) or context.mentions.is_rare(series.name, context.window)
         return "total" if summed else "mean" if part.has("mean") else None
     return statistic or ("width" if is_width(part) else None)
+
+
+def _is_predicated(part: Part) -> bool:
+    """Whether an undated figure is plainly said of its channel, unlike "a fixed bedtime at 22:00" or "back to 23:30"."""
+    if part.borrowed and not any(each.named for each in part.earlier()) and not part.has("it"):
+        return False
+    if part.role == "to" and part.previous is part.head:
+        return part.head.has(*MOVES, "range")
+    return not part.strange() or _has_verb(part)
+
+
+def _has_verb(part: Part) -> bool:
+    return part.has_verb() and part.phrases[0] not in part.strange()
 
 
 def _is_time_of_day(part: Part, figure: Phrase) -> bool:

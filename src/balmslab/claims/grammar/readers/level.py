@@ -11,6 +11,7 @@ from balmslab.claims.grammar.phrase import EXTREMES, MOVES, STATISTICS
 from balmslab.claims.grammar.readers.saying import days_of
 from balmslab.claims.lexicon import particles
 from balmslab.claims.typed import Claim, Count, Days, Quantifier, Statistic, Value
+from balmslab.evidence import CLOCK
 
 _QUANTIFIERS: dict[str, Quantifier] = {"rarely": "few", "usually": "most", "sometimes": "some", "every": "all"}
 
@@ -55,7 +56,11 @@ class StatedLevel:
         if amount.unit == "h" and amount.step == 0.1 and amount.value % 1 == 0.5:  # "6.5 hours" may be to the half hour
             yield from replace(self, amount=replace(amount, step=0.25, worded=True)).meanings(name)
         if self.statistic and self.statistic != "mean":
-            spans = named if scope.fixed else [*named, context.days, context.days[:-1], *self._nearby()]
+            spans = (
+                named
+                if scope.fixed and not context.excepted
+                else [*named, context.days, context.days[:-1], *self._nearby()]
+            )
             yield from (Value(name, days, amount, self.statistic) for days in spans if len(days) > 1)
             if context.restricted and self.statistic != "spread":
                 yield typed.Attainable(name, context.days, amount)
@@ -80,6 +85,8 @@ class StatedLevel:
         part, head = self.part, self.part.head
         first = head.find("time", "channel", *MOVES)
         fronted = first is not None and first.has("time") and not head.figure
+        if self.amount.unit in (CLOCK, "h:mm") and not head.has(*MOVES):  # "in bed from 23:04 to 06:53"
+            return False
         return part.role == "from" and not part.scope.times and fronted and head.scope.is_day and head.scope.fixed
 
     @property
@@ -118,6 +125,8 @@ class StatedLevel:
         found = days_of(part.scope, name, context)[: 2 if self._kind == "usual" else None]
         if part.has(*STATISTICS) and not part.has("time"):
             found += [context.days, context.days[-7:]] if part.has("weekly") else [context.days]
+        if context.restricted and not part.scope.fixed and (self.statistic or self.amount.upper is not None):
+            found += context.recalled()
         if part.scope.times:
             return found
         if self._is_pinned:
@@ -196,7 +205,7 @@ class StatedLevel:
             kinds = kinds[1:]
         for days in (days for days in named if len(days) > 1):
             yield from (Value(name, days, amount, kind) for kind in kinds)
-            if part.has("every") and part.strange():  # "every day cleared 6,500"
+            if part.has("every") and part.strange() and not self.statistic:  # "every day cleared 6,500"
                 yield from (Count(name, days, replace(amount, bound=bound), "all") for bound in (">=", "<="))
 
     def _other_days(self, name: str) -> Iterator[Claim]:
@@ -206,6 +215,10 @@ class StatedLevel:
         if borrowed or any(time.readings or not time.is_definite for time in part.scope.times):
             named = [each for other in context.parts for time in other.whens for each in time.options[:2]]
             yield from (Value(name, each, amount, "mean") for each in (latest, days, *named))
+        pivots = (time.pivot for time in part.scope.times if time.pivot and not self.statistic)
+        yield from (Value(name, (day,), amount) for day in pivots)  # "slept 8 hours before the target day"
+        if context.excepted and self.statistic:
+            yield Value(name, days, amount, "mean")
         if part.scope.fixed and not part.scope.is_whole:
             return
         if context.restricted and not (part.scope.fixed or self.averaged):

@@ -15,7 +15,8 @@ _RELATED = ("together", "opposite", "lag", "lead", "whenever")
 
 def read(parts: list[Part], context: Context) -> Iterator[Statement]:
     """Each stretch of the sentence that ends in a stated r; or else the one that relates two channels in words."""
-    start, first = 0, None
+    start = 0
+    first: list[Subject] = []
     for index, part in enumerate(parts):
         if stated := part.find("r"):
             stretch = _stretch(parts[start : index + 1])
@@ -29,7 +30,7 @@ def read(parts: list[Part], context: Context) -> Iterator[Statement]:
         index for index in range(cue + 1, len(parts)) if parts[index].links.uses(":", "and", *particles("contrasts"))
     )
     stretch = _stretch(parts[: next(ends, len(parts))])
-    if statement := _link(stretch, None, None, context)[0]:
+    if statement := _link(stretch, None, [], context)[0]:
         yield statement
 
 
@@ -44,17 +45,18 @@ def _stretch(parts: list[Part]) -> list[Part]:
 
 
 def _link(
-    parts: list[Part], stated: Phrase | None, first: Subject | None, context: Context
-) -> tuple[Statement | None, Subject | None]:
-    """The statement, and the channel that a further r in the sentence would share."""
+    parts: list[Part], stated: Phrase | None, first: list[Subject], context: Context
+) -> tuple[Statement | None, list[Subject]]:
+    """The statement, and its two channels, either of which a further r in the sentence may share."""
     words = Phrases([each for part in parts for each in (*part.links.phrases, *part.phrases)])
     named: list[Subject] = []
     for subject in (subject for part in parts for subject in (part.named or (part.subjects if part.has("it") else ()))):
         named += [] if any(map(subject.meets, named)) else [subject]
     dated = any(time.is_definite and not each.has("lagged") for each in words.phrases if (time := each.when))
+    shared: list[Subject] = []
     if stated and len(named) == 1:
-        other = first or context.report
-        named = [other, *named] if other and not other.meets(named[0]) else named
+        shared = [other for other in (first or filter(None, [context.report])) if not other.meets(named[0])]
+        named = [*shared[:1], *named]
     if len(named) != 2 or (not stated and (dated or words.has("number") or parts[0].stance is Stance.ASIDE)):
         return None, first
     way = _way(parts, words, named)
@@ -66,6 +68,7 @@ def _link(
     amount = stated.amounts[0] if stated else None
     orders = [named[::-1] if words.has("lag") else named]
     orders += [] if tally else [orders[0][::-1]]
+    orders += [[other, named[1]] for other in shared[1:]]
 
     def links(wanted: tuple[int, ...]) -> tuple[Link, ...]:
         return tuple(
@@ -88,8 +91,11 @@ def _link(
     others = () if tally else links((0, 1))
     if stated and amount and way == -1 and not stated.has("signed"):  # "inversely related (r = 0.6)"
         others += tuple(replace(each, amount=replace(amount, value=-amount.value)) for each in meant)
-    other_measure = dated or words.says("spearman", "rank", "partial", "kendall", "rho", "\u03c1")
-    return Statement(*span, meant, others, sure=known and factual and not other_measure), named[0]
+    spanned = any(time.is_definite and len(time.days) > 1 for time in words.whens)
+    other_measure = spanned or words.says("spearman", "rank", "partial", "kendall", "rho", "\u03c1")
+    return Statement(
+        *span, meant, others, sure=known and factual and not other_measure
+    ), first if shared and first else named
 
 
 def _way(parts: list[Part], words: Phrases, named: list[Subject]) -> int | None:

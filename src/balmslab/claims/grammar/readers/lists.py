@@ -31,7 +31,8 @@ def read(part: Part, figure: Phrase, context: Context) -> Iterator[Statement]:
         ]
     else:
         sure = sure and not part.scope.is_day  # one day has no list of readings
-        sure = sure and (part.scope.fixed or sum(len(each.named) for each in context.parts) < 2)
+        placed = part.scope.fixed and (not part.borrowed or len(part.scope.times[0].days) == len(amounts))
+        sure = sure and (placed or sum(len(each.named) for each in context.parts) < 2)
         meanings, alternatives = (partial(make, part, amounts, context) for make in (_recited, _elsewhere))
         sure = (
             sure

@@ -31,7 +31,9 @@ class Movement:
 
     def meanings(self, name: str) -> Iterator[Claim]:
         part, (after, before, _), way = self.part, self.pair, self._way(name)
-        if way is None and (self.size is None or (part.has(*WAYS) and self.size.unit != "ratio" and not self._drifts(name))):
+        if way is None and (
+            self.size is None or (part.has(*WAYS) and self.size.unit != "ratio" and not self._drifts(name))
+        ):
             return
         if part.has("no"):
             if way and part.has(*MOVES) and not (before or after.scope.is_day or self.size):
@@ -63,7 +65,10 @@ class Movement:
     @property
     def _ends(self) -> tuple[Amount, Amount] | None:
         after, before, _ = self.pair
-        return (before.amount, after.amount) if before and before.amount and after.amount else None
+        if not (before and before.amount and after.amount):
+            return None
+        alike = all(any(map(each.meets, before.part.subjects)) for each in after.part.subjects)
+        return (before.amount, after.amount) if alike else None
 
     @property
     def _is_stepwise(self) -> bool:
@@ -78,7 +83,9 @@ class Movement:
     def _way(self, name: str) -> int | None:
         if self.part.has("flat") and not self.part.has(*WAYS):
             return 0
-        return None if self._drifts(name) else direction(self.cues, WAYS, self.subject, self.context.mentions.better(name))
+        return (
+            None if self._drifts(name) else direction(self.cues, WAYS, self.subject, self.context.mentions.better(name))
+        )
 
     def _drifts(self, name: str) -> bool:
         """A time of day that "slips" or "falls" may go either way; only "later" and "earlier" say which."""
@@ -119,7 +126,7 @@ class Movement:
     def _alone(self, name: str, *, every: bool) -> Iterator[Claim]:
         """With nothing to compare with: a day against the one before, a span in itself or against the rest."""
         part, context, way, tally = self.part, self.context, self._way(name), self.part.find("tally")
-        moves = part.has(*MOVES, "flat", "gradual") or bool(self.size and not part.has(*COMPARISONS))
+        moves = part.has(*MOVES, "flat", "gradual", "change") or bool(self.size and not part.has(*COMPARISONS))
         for days in self._days(self.pair.after, name, every or self._is_stepwise):
             earlier, recorded = context.days[: days[0] - 1], context.recorded(name, days)
             if way and self._is_stepwise:
@@ -135,7 +142,7 @@ class Movement:
                 unbroken = moves and days[-1] - days[0] < len(days) + len(context.excepted or ())  # unlike "workdays"
                 yield from self._within(name, days, way) if unbroken else ()
                 against = earlier if unbroken and earlier else context.other_than(days)
-                if against and way != 0 and not part.says("trend"):
+                if against and way != 0 and not part.says("trend", "steadi", "gradual", "progressive"):
                     yield self._change(name, days, against)
                     yield from [self._change(name, days, earlier[-len(days) :])] if earlier and self.size else ()
 
@@ -150,7 +157,7 @@ class Movement:
                 yield from (self._change(name, span[-count:], span[:count]) for count in counts if count < len(span))
         elif way is not None and not after.amount and not after.part.role:
             yield Trend(name, days, way, consistent=way == 0 and self.part.uses("consistent", "stability"))
-            if 1 < len(recorded) <= len(days) <= _RECENT + 1:
+            if 1 < len(recorded) <= len(days) <= _RECENT + 1 and all(time.is_definite for time in after.scope.times):
                 yield self._change(name, recorded[-1:], recorded[:1])
 
     def _unnamed(self, name: str, way: int | None) -> Iterator[Claim]:

@@ -121,7 +121,7 @@ def say(
         yield from (claim for name in rivals for claim in (*meanings(name), *alternatives(name)))
 
     dated = amount is not None and part.scope.is_day and part.scope.fixed and part.borrowed
-    dated = dated and amount is not None and bool(amount.unit or amount.value >= 100)
+    dated = dated and amount is not None and bool(amount.unit or (amount.value >= 100 and part.has("time")))
     dated = dated and not (part.figure and neighbour(part, part.figure, -1) in part.strange())  # "bed 00:24"
     sure = sure and part.stance is Stance.FACT and (dated or not part.doubtful)
     claims = tuple(claim for name in meant for claim in meanings(name))
@@ -140,7 +140,7 @@ def _is_outright(part: Part, subject: Subject, amount: Amount) -> bool:
 
 def _is_cited(part: Part, subject: Subject, context: Context) -> bool:
     """Whether a channel that the window lacks is given as evidence, and is no other name for one that it has."""
-    if part.stance is not Stance.FACT or part.doubtful or context.mentions.has_kin(subject):
+    if part.stance is not Stance.FACT or part.doubtful or subject.vague or context.mentions.has_kin(subject):
         return False
     if part.borrowed and not (part.role and part.head.named):
         return False

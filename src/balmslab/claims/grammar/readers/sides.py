@@ -1,5 +1,6 @@
 """The two things that a change or a comparison holds against each other."""
 
+from itertools import takewhile
 from typing import NamedTuple
 
 from balmslab.claims.amounts import Amount
@@ -119,7 +120,8 @@ def _spelt_out(part: Part, subject: Subject, context: Context) -> Pair | None:
         return None
     if second.role == "to":
         return _pair(_side(second, context), _side(first, context))
-    return _in_order(first, second, context) if part.has(*MOVES) else None
+    *_, last = second, *takewhile(lambda each: each.is_listed and _is_bare(each, subject), second.later())
+    return _in_order(first, last, context) if part.has(*MOVES) else None
 
 
 def _restated(part: Part, subject: Subject, context: Context) -> Pair | None:

@@ -44,7 +44,7 @@ def _number(phrases: list[Phrase], index: int, context: Context) -> None:
         phrase.subjects = (context.report,)
     elif _counts_days(phrases, index, context):
         phrase.become("tally", amount=amount)
-    elif phrase.text.isalpha() and _counts_something_else(after) and not before.has("channel", "to"):
+    elif phrase.text.isalpha() and (index == 0 or _counts_something_else(after)) and not before.has("channel", "to"):
         phrase.become("foreign")
     elif before.text in particles("definite") and after.has(*EXTREMES) and amount.value < 8:
         phrase.become("rank", amount=amount)
@@ -94,13 +94,9 @@ def _counts_days(phrases: list[Phrase], index: int, context: Context) -> bool:
     if counts and verb.has("number") and verb.text.endswith(" s"):  # "four 3s"
         return True
     value = near(phrases, index + 1, 1, ("plain", "reported", "channel")).amounts
-    is_subject = is_subject or (index == 0 and verb.text == "were")
-    return (
-        is_subject
-        and counts
-        and bool(value)
-        and (not value[0].is_point or verb.text == "were" or phrases[index].text == "one")
-    )
+    plural = verb.text in ("were", "are")
+    is_subject = is_subject or (index == 0 and plural)
+    return is_subject and counts and bool(value) and (not value[0].is_point or plural or phrases[index].text == "one")
 
 
 def _is_negative(phrases: list[Phrase], index: int, context: Context) -> bool:
@@ -218,7 +214,19 @@ def _hour(phrases: list[Phrase], index: int, context: Context) -> None:
         before.become("plain")
 
 
+def _night_length(phrases: list[Phrase], index: int, context: Context) -> None:
+    """The figure of "nights of 380 and 419 minutes" and of "a 426-minute night" is one of sleep."""
+    phrase, noun = phrases[index], near(phrases, index - 1, -1)
+    follows = near(phrases, index, -1).text == "of" and noun.text in ("night", "nights", "a night")
+    precedes = phrase.text.endswith(("minute", "hour")) and near(phrases, index, 1).text in ("night", "nights")
+    if phrase.amounts[0].unit in ("h", "min") and not phrase.subjects and (follows or precedes):
+        phrase.subjects = (context.mentions.sleep,)
+        if noun.has("daily"):
+            noun.become("plain")
+
+
 RULES = (
+    (("number",), _night_length),
     (("number",), _correlation),
     (("number",), _hour),
     (("number",), _scale_ends),

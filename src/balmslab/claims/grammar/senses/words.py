@@ -80,10 +80,18 @@ def _preposition(phrases: list[Phrase], index: int, context: Context) -> None:
         after.become("plain")
     elif phrase.text in ("under", "beneath") and near(phrases, index, 1, ("plain",)).has("word"):
         phrase.become("plain")
+    elif after.text in ("it", "them") and phrase.has("up", "down", "less") and not phrase.has("than"):  # "lowers it"
+        phrase.become("word")
+    elif (
+        phrase.text in ("more", "less") and after.has("word", "reach") and not after.text.endswith(("ly", "s"))
+    ):  # "less broken"
+        phrase.become("word")
     elif phrase.text in ("above", "below") and after.text == "since":
         phrase.become("word")
     elif phrase.text in ("fell", "fall", "falls", "falling"):
-        placed = after.text in ("on", "in") and Phrases(phrases[:index]).has(*EXTREMES, "missing")
+        placed = after.text in ("on", "in") and (
+            Phrases(phrases[:index]).has(*EXTREMES, "missing") or near(phrases, index, -1).has("number", "tally")
+        )
         if (placed or after.text in ("within", "between")) and not near(phrases, index, -1).has(*EXTREMES):
             phrase.become("plain")
 
@@ -157,11 +165,11 @@ def _timing(phrases: list[Phrase], index: int, context: Context) -> None:
 
 
 def _average(phrases: list[Phrase], index: int, context: Context) -> None:
-    """In "350 minutes was about average", the figure is no mean."""
+    """In "350 minutes was about average" and "sleep was normal at 7 hours", the figure is no mean and no norm."""
     verb = near(phrases, index, -1, ("slightly",))
     if verb.text in ("about", "around", "near", "roughly", "fairly", "quite", "perfectly", "at"):
         verb = near(phrases, phrases.index(verb), -1)
-    if phrases[index].text == "average" and verb.text in ("is", "was", "are", "were"):
+    if phrases[index].text in ("average", "normal") and verb.text in ("is", "was", "are", "were"):
         phrases[index].become("plain")
 
 
@@ -192,7 +200,11 @@ def _condition(phrases: list[Phrase], index: int, context: Context) -> None:
             or phrases[start].text in ("with", "when", "where")
         ):
             return
-    position = start - 1 - (near(phrases, start, -1).text == "the")
+    position = start - 1
+    while position > max(start - 4, 0) and (
+        phrases[position].text in ("the", "rated") or phrases[position].has("number")
+    ):
+        position -= 1
     if not _names_days(phrases[start]) or position < 0 or phrases[position].text not in particles("before_days"):
         return
     words = phrases[start : index + 1]
@@ -204,9 +216,9 @@ def _condition(phrases: list[Phrase], index: int, context: Context) -> None:
         return
     days = evidence.days_where(series, amount.holds)
     later = [day + 1 for day in days if day < len(series)]
-    for each in (phrases[position], *words):
+    for each in phrases[position : index + 1]:
         each.subjects = ()
-        each.become("plain")
+        each.become("foreign" if each.has("number") and each is not figure else "plain")
     if words[0].text.endswith(("after", "following")):
         figure.become("time", when=when(later))
     else:
@@ -307,12 +319,12 @@ RULES = (
     (("high", "low", "up", "down", *COMPARISONS, *EXTREMES), _night),
     (("high", "low", "max", "min"), _landmark),
     (("missing",), _gap),
-    (("fresh", "than", "up", "down", "except"), _preposition),
+    (("fresh", "than", "up", "down", "more", "less", "except"), _preposition),
     (("unlike",), _unlike),
     (("past",), _latest),
     (("time", "word"), _timing),
     (("reach",), _top),
-    (("mean",), _average),
+    (("mean", "norm"), _average),
     (("fresh",), _not_until),
     (("number",), _condition),
     (("time", "tally"), _reports),
