@@ -50,9 +50,13 @@ class Readings(Claim):
 
 @dataclass(frozen=True)
 class Attested(Claim):
-    """Each of the figures is a reading, the mean or the median of some channel or other."""
+    """Each figure is the mean of the window, or of a week or a half of it, or else one of its ``readings``.
+
+    With an empty ``channel``, each may be of any.
+    """
 
     amounts: tuple[Amount, ...]
+    readings: bool = True
 
 
 @dataclass(frozen=True)

@@ -9,6 +9,7 @@ from itertools import chain
 
 from balmslab.claims import typed
 from balmslab.claims.amounts import Amount
+from balmslab.claims.grammar import rivals
 from balmslab.claims.grammar.context import Context
 from balmslab.claims.grammar.parts import Part, Stance
 from balmslab.claims.grammar.phrase import EXTREMES, STATISTICS, When
@@ -20,6 +21,9 @@ from balmslab.claims.typed import Claim, Statement
 def tempered(statement: Statement, part: Part, context: Context) -> Statement:
     """The statement as it is, if its part is understood; otherwise with a fault withheld where it could be true."""
     statement = _cautious(statement, part, context)
+    if statement.meanings:
+        others = rivals.claims(statement.meanings[0], part, context)
+        statement = replace(statement, alternatives=chain(statement.alternatives, others))
     if statement.sure or not (figures := _exact_readings(statement, part, context)):
         return statement
     nowhere = typed.Attested("", context.days, figures)
@@ -43,8 +47,14 @@ def _exact_readings(statement: Statement, part: Part, context: Context) -> tuple
     figures = tuple(end for amount in figure.amounts for end in dict.fromkeys(amount.ends))
     stated = [each.in_unit_of(context.window[name]) for each in figures]
     low, high = context.extent(name)
-    exact = any(not each.is_round and each.value % 15 for each in figures) and all(each.step == 1 and not each.hedged for each in figures)
-    return figures if exact and all(each and each.step <= 1 and low / 2 <= each.value <= 1.5 * high for each in stated) else ()
+    exact = any(not each.is_round and each.value % 15 for each in figures) and all(
+        each.step == 1 and not each.hedged for each in figures
+    )
+    return (
+        figures
+        if exact and all(each and each.step <= 1 and low / 2 <= each.value <= 1.5 * high for each in stated)
+        else ()
+    )
 
 
 def _cautious(statement: Statement, part: Part, context: Context) -> Statement:

@@ -35,7 +35,8 @@ class Said(NamedTuple):
 @dataclass
 class Context:
     """``parts`` are those of the sentence in hand. It is ``restricted`` if it picks out days in words not understood,
-    and the days that it has ``excepted`` are None if it does not name them.
+    and the days that it has ``excepted`` are None if it does not name them. Once a text has spoken of some ``chosen``
+    days, such as the similar ones, any later figure may be of those.
     """
 
     window: Window
@@ -44,6 +45,7 @@ class Context:
     parts: list[Part] = field(default_factory=list)
     heading: When | None = None
     restricted: bool = False
+    chosen: bool = False
     excepted: Days | None = ()
     _extents: dict[str, tuple[float, float]] = field(default_factory=dict)
 
@@ -108,8 +110,14 @@ class Context:
 
     def recalled(self) -> list[Days]:
         """What "the similar days" are likeliest to be: the last three, or two, earlier days that the text named."""
-        earlier = [day for day in self.said.history if day != self.days[-1]]
-        return [tuple(sorted(earlier[:count])) for count in (3, 2) if len(earlier) >= count]
+        named = self.named_days()
+        return [tuple(sorted(named[:count])) for count in (3, 2) if len(named) >= count]
+
+    def named_days(self) -> Days:
+        """The single days before the last that the text has named, up to this sentence's end. The latest is first."""
+        times = (time for part in self.parts for time in part.whens if time.is_day or time.kind == "listed")
+        days = [day for time in times for day in time.days][::-1] + list(self.said.history)
+        return tuple(day for day in dict.fromkeys(days) if day != self.days[-1])
 
     def other_than(self, days: Days) -> Days:
         return tuple(sorted(set(self.days).difference(days)))

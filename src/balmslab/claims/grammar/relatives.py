@@ -17,6 +17,7 @@ def resolve(part: Part, context: Context) -> None:
     _duration(part, context)
     for phrase in part.phrases if "time" in part.tags else ():
         if phrase.when and phrase.when.relative:
+            phrase.tags |= {"relative"}
             phrase.tags |= {"lagged"} if phrase.when.relative == "later_day" else set()
             phrase.tags |= {"recalled"} if phrase.when.relative == "same" and phrase.when.count != 1 else set()
             phrase.when = _relative(phrase.when, part, context)
@@ -68,7 +69,7 @@ def _duration(part: Part, context: Context) -> None:
         lasting = neighbour(part, before, -1).text in particles("lasting")
     counting = figure is not None and not figure.amounts[0].is_point and not summed
     length = int(amount.value)
-    if tally.subjects or amount.out_of or length < 1 or (counting and not lasting):
+    if tally.subjects or tally.has("rating") or amount.out_of or length < 1 or (counting and not lasting):
         return
     if 0 <= len(context.days) - length <= 1 and (lasting or summed or tally.has("weeks")):
         tally.become("time", when=context.whole)

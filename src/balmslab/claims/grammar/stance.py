@@ -42,7 +42,7 @@ def is_score(part: Part, context: Context) -> bool:
         rated = bool(part.named) and all(subject.report for subject in part.named)
         return today and rated and not part.has("missing", "no", "than", *MOVES, *COMPARISONS, *EXTREMES)
     foretold = part.has("predict") or (part.links.uses(":") and part.before is not None and part.before.has("predict"))
-    top = 100 if foretold or any(subject.report for subject in part.named) else 10
+    top = 100 if foretold or _is_conclusion(part) or any(subject.report for subject in part.named) else 10
     if any(each.unit not in ("", "rating", "points") or each.value > top for each in figure.amounts):
         return False
     if any(not subject.report and not subject.vague for subject in part.named) or part.has("tally", *STATISTICS):
@@ -55,6 +55,8 @@ def is_score(part: Part, context: Context) -> bool:
 
 
 def _is_undated_rating(part: Part, figure: Phrase, context: Context) -> bool:
+    if _is_conclusion(part):
+        return True
     own = part.whens or (part.scope.times if part.scope.fixed and part.stance is not Stance.ASIDE else ())
     if any(time.options and time.kind != "whole" and (time.readings or time.days != context.days[-1:]) for time in own):
         return False
@@ -65,6 +67,12 @@ def _is_undated_rating(part: Part, figure: Phrase, context: Context) -> bool:
     rated = all(subject.report for subject in part.subjects)
     told = part.role or part.has("range", "usually", "every", "no", *MOVES, *EXTREMES) or len(figure.amounts) > 1
     return rated and not told and (part.scope.is_day or not part.uses("was", "were"))
+
+
+def _is_conclusion(part: Part) -> bool:
+    """True of the end of "I stay near her mean, shaded down for Saturday: 51"."""
+    alone = len(part.phrases) == 1 and part.links.uses(":") and part.following is None
+    return alone and any(each.says("i ", "my ") or each.uses("i") for each in part.earlier())
 
 
 def _returns_to_facts(part: Part) -> bool:
@@ -102,7 +110,7 @@ def _stance(part: Part, cue: Phrase | None, carried: Phrase | None) -> Stance:
         opinion = opinion or bool(summary and cue.has("modal") and neighbour(part, summary, 1).text == "of")
         time = part.find("time")
         return Stance.FACT if (opinion and measured) or (dated and time and time.start < cue.start) else Stance.ASIDE
-    if carried and part.named and part.has("number") and _is_past(part) and not part.links.uses("that"):
+    if carried and part.named and part.has("number") and is_past(part) and not part.links.uses("that"):
         return Stance.UNSURE if carried.has("hypothetical", "modal", "advice") else Stance.FACT
     if carried and not measured:
         plain = not carried.has(*_UNREAL, "advice") and part.has("channel", "number") and _is_particular(part)
@@ -118,7 +126,8 @@ def _stance(part: Part, cue: Phrase | None, carried: Phrase | None) -> Stance:
     return Stance.UNSURE if _sounds_generic(part) else Stance.FACT
 
 
-def _is_past(part: Part) -> bool:
+def is_past(part: Part) -> bool:
+    """Whether it has a verb in the past tense."""
     return any(each.text.endswith("ed") or each.text in particles("past") for each in part.phrases)
 
 

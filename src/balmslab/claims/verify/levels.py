@@ -2,6 +2,7 @@
 
 import statistics
 from collections.abc import Callable
+from itertools import chain
 
 from balmslab import evidence
 from balmslab.claims.amounts import Amount, figure, time_of_day
@@ -144,15 +145,22 @@ def readings(claim: Readings, series: Series) -> Outcome:
 
 
 def attested(claim: Attested, window: Window) -> Outcome:
-    def has(series: Series, amount: Amount) -> bool:
-        stated = amount.in_unit_of(series)
-        known = [*series.recorded.values(), evidence.mean(series), evidence.median(series)]
-        return stated is not None and any(stated.holds(value) for value in known if value is not None)
+    days, half = claim.days, len(claim.days) // 2
+    weeks = (days[max(end - 7, 0) : end] for end in range(len(days), 0, -7))
+    spans = [days, days[:half], days[half:], *weeks]
 
+    def has(series: Series, amount: Amount) -> bool:
+        if (stated := amount.in_unit_of(series)) is None:
+            return False
+        readings = series.recorded.values() if claim.readings else ()
+        means = (evidence.mean(series, span) for span in spans)
+        return any(stated.holds(value) for value in chain(readings, means) if value is not None)
+
+    channels = [window[claim.channel]] if claim.channel else window.channels
     for amount in claim.amounts:
-        if not any(has(series, amount) for series in window.channels):
-            return Outcome("wrong_value", f"no channel is ever {amount}", amount.value)
-    return Outcome("supported", "each figure is one of some channel's")
+        if not any(has(series, amount) for series in channels):
+            return Outcome("wrong_value", f"{amount} is no reading and no week's mean", amount.value)
+    return Outcome("supported", "each figure is a reading or a week's mean")
 
 
 def average(claim: Average, series: Series) -> Outcome:

@@ -60,6 +60,12 @@ def verify(statements: Iterable[Statement], window: Window) -> list[Finding]:
             finding = Finding(statement.start, statement.end, "unverifiable", "rests on a figure that is refuted")
         elif isinstance(claim, typed.Change | typed.Average) and not claim.days:
             finding = _between_stated_figures(finding, grounds)
+        elif (
+            finding.is_fault
+            and isinstance(claim, typed.Change)
+            and any(each.verdict != "supported" for each in grounds)
+        ):
+            finding = Finding(statement.start, statement.end, "unverifiable", "rests on a figure that went unread")
         if statement.implied and not finding.is_fault:
             continue
         firsts.setdefault(statement.start, finding)

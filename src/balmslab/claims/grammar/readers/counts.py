@@ -17,6 +17,8 @@ def read(part: Part, context: Context) -> Iterator[Statement]:
     tally = part.find("tally")
     if not is_placed(part) or tally in part.taken:
         return
+    if tally and (tally.has("record", "rating") and not tally.has("share") and part.has("usually", "every")):
+        return  # "the 26 earlier ratings are mostly 3"
     if tally and part.has("run") and part.has(*MOVES) and part.figure and part.figure.amounts[0].is_point:
         return  # "fell for five days in a row, reaching 6,235"
     if tally is None:
@@ -78,6 +80,8 @@ def _count(part: Part, tally: Phrase, holder: Part, context: Context) -> Iterato
         nearby = [context.days[:-1]] if not scope.times or scope.is_whole else []
         nearby += [context.said.time.days] if context.said.time and not scope.times else []
         yield from (Count(name, days, amount, "count", number) for days in nearby if len(days) > 1 and not run)
+        if not (scope.times or number.out_of or part.has("only")) and context.is_rated(name):  # "then four 3s"
+            yield from [Count(name, context.days, amount, "run", number)] if _in_turn(context) else ()
         if figure.amounts[0].is_point and amount.bound:  # "reached 67 twice"
             yield from (Count(name, days, figure.amounts[0], "count", number) for days in days_of(scope, name, context))
         if amount.bound in (">", "<"):
@@ -103,6 +107,12 @@ def _count(part: Part, tally: Phrase, holder: Part, context: Context) -> Iterato
             part.taken.update([tally, *(each for each in part.phrases if each.has(*MOVES, *EXTREMES))])
             holder.taken.add(figure)
             yield statement
+
+
+def _in_turn(context: Context) -> bool:
+    return any(
+        each.has("run", "lag") or each.links.has("lag", "whenever") or each.links.uses("then") for each in context.parts
+    )
 
 
 def _is_denominator(out_of: float | None, name: str, options: list[Days], context: Context) -> bool:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from balmslab.claims.grammar.context import Context
 from balmslab.claims.grammar.parts import Part, neighbour
-from balmslab.claims.grammar.phrase import COMPARISONS, MOVES, Phrase
+from balmslab.claims.grammar.phrase import COMPARISONS, MOVES, STATISTICS, Phrase
 from balmslab.claims.grammar.readers.movement import WAYS, Movement
 from balmslab.claims.grammar.readers.saying import is_placed, is_plain, say
 from balmslab.claims.grammar.readers.sides import Pair, Side, pair_of
@@ -78,7 +78,10 @@ def _is_readable(part: Part, cues: list[Phrase], pair: Pair) -> bool:
 
 def _is_sure(part: Part, cues: list[Phrase], pair: Pair, context: Context) -> bool:
     after, before, _ = pair
-    if part.has("size") and part.says("each", "every"):  # "by a point each day" is no size of the whole move
+    stepwise = part.says("each", "every") or (part.has("daily") and part.has("gradual"))
+    if part.has("size") and (stepwise or (part.figure and not before)):  # the size is not plainly of the whole move
+        return False
+    if before and context.chosen and not before.part.has("time") and before.part.has(*STATISTICS):  # "their mean"
         return False
     if before and before.amount and after.amount:
         return not part.has("no")
@@ -122,8 +125,15 @@ def _is_clear_alone(part: Part, cues: list[Phrase], pair: Pair, context: Context
         size and not (moves and after.part.has("time")),  # "93 minutes more" than what?
         part.figure and part.scope.is_day and not moves,  # "a smaller one of 7,118 on day 12"
         _has_loose_time(part, pair, context),
+        _moves_with_another(part),
     )
     return not any(doubts) and _is_predicated(part, cues)
+
+
+def _moves_with_another(part: Part) -> bool:
+    """True of "stress rose with phone use", which relates two channels."""
+    after = part.following
+    return bool(after and after.named and [link.text for link in after.links.phrases] == ["with"])
 
 
 def _is_predicated(part: Part, cues: list[Phrase]) -> bool:

@@ -57,7 +57,8 @@ def _is_sure(part: Part, cue: Phrase, amount: Amount | None, context: Context) -
     noun, figure = neighbour(part, cue, 1, ("plain",)), part.figure if amount else None
     doubts = (
         noun in part.strange() and not noun.text.endswith("ed"),  # "the strongest predictor"
-        not amount and len(part.scope.times[0].days) > 1,  # "peaked in week 3" may be of its mean
+        (not amount or amount.hedged or part.has("daily"))
+        and _is_of_a_span(part),  # "peaked in week 3" may be of its mean
         figure and not is_plain(part, figure),
         context.restricted and not (figure and part.scope.fixed),
         context.excepted != (),
@@ -65,6 +66,10 @@ def _is_sure(part: Part, cue: Phrase, amount: Amount | None, context: Context) -
         part.has("tally") or _is_narrowed(part, cue),
     )
     return not any(doubts)
+
+
+def _is_of_a_span(part: Part) -> bool:
+    return not part.scope.is_whole and len(part.scope.times[0].days) > 1
 
 
 @dataclass
@@ -95,7 +100,9 @@ class _StatedExtreme:
         indefinite = neighbour(part, self.cue, -1, ("time", "weekly")).text == "a"
         if amount and (indefinite or self.cue.text.endswith(("peaks", "highs", "lows")) or part.has("so_far")):
             yield from (Value(name, each, amount) for each in days_of(scope, name, context))
-        if amount and self.subject.sign < 0 and not self.subject.feeling:  # it may be about the number
+        if (
+            amount and self.subject.sign < 0 and (part.borrowed or not self.subject.feeling)
+        ):  # it may be about the number
             yield Extreme(name, days, -way, context.days, amount)
         if scope.times and not scope.fixed:
             yield Extreme(name, (), way, context.days, amount)
@@ -128,8 +135,14 @@ def _is_narrowed(part: Part, cue: Phrase) -> bool:
     later = [each for each in part.phrases if each.start > cue.start]
     pairs = zip(later, [*later[1:], cue], [*later[2:], cue, cue], strict=False)
     return any(
-        one.text in ("of", "among", "in") and (two.has("it", "word") or three.has("word")) for one, two, three in pairs
+        one.text in ("of", "among", "in")
+        and (two.has("it", "word") or three.has("word", "foreign") or _is_a_bare_count(three))
+        for one, two, three in pairs
     )
+
+
+def _is_a_bare_count(phrase: Phrase) -> bool:
+    return phrase.has("number") and phrase.text.isalpha()
 
 
 def _jump(part: Part, subject: Subject, context: Context) -> Statement | None:

@@ -10,6 +10,7 @@ from balmslab.claims.grammar.phrase import COMPARISONS, MOVES, STATISTICS, Phras
 from balmslab.claims.grammar.readers import lists
 from balmslab.claims.grammar.readers.level import StatedLevel
 from balmslab.claims.grammar.readers.saying import is_placed, is_plain, say, statistic_of
+from balmslab.claims.grammar.stance import is_past
 from balmslab.claims.grammar.subjects import is_level, is_width
 from balmslab.claims.typed import Statement, Statistic
 from balmslab.evidence import CLOCK
@@ -46,6 +47,11 @@ def _statement(part: Part, figure: Phrase, amount: Amount, subject: Subject, con
         part.has("so_far") and part.scope.is_day,
         context.excepted is None and not part.scope.is_day,
         _is_paired(part),
+        figure.text.isalpha() and not (amount.unit or figure.subjects),  # "those three" counts something
+        series
+        and series.scale
+        and part.role == "to"
+        and not (part.head.scope.times or part.scope.times or is_past(part.head)),
         not (statistic or part.scope.times or _is_predicated(part)),
         series and series.scale and amount.value > series.scale.max and not (statistic or part.scope.is_day),  # a count
         figure.subjects and amount.unit and neighbour(part, figure, -1).text == "a" and not part.scope.fixed,  # any one

@@ -24,7 +24,7 @@ def read(part: Part, context: Context) -> Iterator[Statement]:
     if not _is_about_gaps(part, context):
         return
     missing = _says_missing(part)
-    scope = part.scope if part.has("time") or part.scope.fixed else Scope()
+    scope = part.scope if part.has("time") or part.scope.fixed or part.scope.is_day else Scope()
     subjects = part.subjects if part.named or (part.before and not part.has("everything")) else ()
     if missing and not (scope.times or tally or any(not each.feeling for each in part.named)):
         return  # "the missing data" says nothing of which
@@ -33,7 +33,7 @@ def read(part: Part, context: Context) -> Iterator[Statement]:
         return tuple(claim for name in names for claim in _meanings(part, scope, name, context, missing=missing))
 
     sure = part.stance is Stance.FACT and len(part.strange()) <= 1 and not part.has("usually", "except")
-    sure = sure and not (context.restricted and not scope.fixed) and (missing or not part.strange())
+    sure = sure and (scope.fixed or not (context.restricted or scope.times)) and (missing or not part.strange())
     part.taken.update(each for each in part.phrases if not each.has("number"))
     if not subjects or part.borrowed:
         names = tuple(name for subject in subjects for name in subject.names if name in context.present)
@@ -106,6 +106,7 @@ def _recorded(part: Part, tally: Phrase, context: Context) -> Iterator[Statement
     part.taken.add(tally)
     total = tally.has("record", "share") or part.uses("the", "only", "all", "across", "over") or part.has("only")
     sure = part.stance is Stance.FACT and total and not (part.strange(tally.start) or context.restricted)
+    sure = sure and not (context.chosen and tally.amounts[0].value <= 3)
     chosen = any(each.figure and not each.figure.amounts[0].is_point for each in part.earlier())
     sure = sure and (bool(part.named) or (part.uses("n") and len(part.subjects) == 1 and not chosen))
     yield Statement(tally.start, tally.end, claims, sure=sure and not part.scope.is_day)

@@ -125,12 +125,17 @@ class StatedLevel:
         found = days_of(part.scope, name, context)[: 2 if self._kind == "usual" else None]
         if part.has(*STATISTICS) and not part.has("time"):
             found += [context.days, context.days[-7:]] if part.has("weekly") else [context.days]
-        if context.restricted and not part.scope.fixed and (self.statistic or self.amount.upper is not None):
+        if (
+            (context.restricted or context.chosen)
+            and not part.scope.fixed
+            and (self.statistic or self.amount.upper is not None)
+        ):
             found += context.recalled()
         if part.scope.times:
             return found
         if self._is_pinned:
-            return [context.recorded(name, context.days[: head.scope.times[0].days[0] - 1])[-1:] or context.days]
+            day = days_of(head.scope, name, context)[0][0]
+            return [context.recorded(name, context.days[: day - 1])[-1:] or context.days]
         other = part.following if part.role == "from" else part.previous if part.role == "to" else None
         if other and other.scope.times and other.scope.times[0].options:
             days = days_of(other.scope, name, context)[0]

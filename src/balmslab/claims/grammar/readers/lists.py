@@ -36,7 +36,7 @@ def read(part: Part, figure: Phrase, context: Context) -> Iterator[Statement]:
         meanings, alternatives = (partial(make, part, amounts, context) for make in (_recited, _elsewhere))
         sure = (
             sure
-            and (figure.has("bracketed") or not part.has("weekly", *STATISTICS))
+            and (figure.has("bracketed") or not any(each.has("weekly", *STATISTICS) for each in (part, part.head)))
             and not (part.uses("respectively") and not part.scope.fixed)
         )
         found = [

@@ -42,7 +42,7 @@ def statistic_of(part: Part) -> Statistic | None:
     if named := next((name for name in _STATISTICS if part.has(name)), None):
         return named
     before = part.before
-    if before is None or part.has("range", *EXTREMES) or part.scope.is_day:
+    if before is None or part.has("range", "no", *EXTREMES) or part.scope.is_day:
         return None
     if part.named:  # "on average, 4 hours of light sleep and 1 hour of REM"
         parallel = part.is_listed and bool(before.figure) and not (part.scope.times or before.scope.times)
@@ -108,7 +108,13 @@ def say(
     def others() -> Iterator[Claim]:
         yield from (claim for name in names for claim in alternatives(name))
         rivals = [name for name in subject.names if name in context.present and name not in meant]
-        if amount and level and part.borrowed and not part.host and not subject.report:
+        if (
+            amount
+            and level
+            and part.borrowed
+            and not subject.report
+            and not (part.host and part.host.named and not part.previous)
+        ):
             named = {name for each in context.parts for other in each.named for name in other.names}
             pool = named if named.intersection(names) else context.present
             rivals += [
@@ -145,7 +151,7 @@ def _is_cited(part: Part, subject: Subject, context: Context) -> bool:
     if part.borrowed and not (part.role and part.head.named):
         return False
     if subject.report:
-        return part.has("time", *STATISTICS) and part.figure is not None
+        return part.has("time", *STATISTICS) and part.figure is not None and len(part.strange()) < 2
     if subject.names[0] in CHANNELS:
         return True
     return part.has("time", "number") and not (part.has("norm", "comment") or part.head.is_negated)

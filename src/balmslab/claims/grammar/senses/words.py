@@ -147,7 +147,7 @@ def _event(phrases: list[Phrase], index: int, context: Context) -> None:
         return
     day = context.day_of_extreme(subjects[0], subjects[0].sign * (1 if extreme.has("max") else -1))
     phrase.when = context.calendar.resolve(time, day) if day else When()
-    phrase.tags |= {"lagged"}
+    phrase.tags |= {"lagged", "relative"}
     for each in words:
         each.become("plain")
         each.subjects = ()
@@ -167,10 +167,14 @@ def _timing(phrases: list[Phrase], index: int, context: Context) -> None:
 def _average(phrases: list[Phrase], index: int, context: Context) -> None:
     """In "350 minutes was about average" and "sleep was normal at 7 hours", the figure is no mean and no norm."""
     verb = near(phrases, index, -1, ("slightly",))
+    describes = verb.text in ("near", "above", "below") and near(phrases, index, 1).has("channel")
     if verb.text in ("about", "around", "near", "roughly", "fairly", "quite", "perfectly", "at"):
         verb = near(phrases, phrases.index(verb), -1)
     if phrases[index].text in ("average", "normal") and verb.text in ("is", "was", "are", "were"):
         phrases[index].become("plain")
+    elif describes and phrases[index].text == "average":  # "above-average screen time (323 min)"
+        for each in phrases[index - 1 : index + 1]:
+            each.become("plain")
 
 
 def _top(phrases: list[Phrase], index: int, context: Context) -> None:
