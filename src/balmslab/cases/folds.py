@@ -76,8 +76,8 @@ def folds(cases: Cases) -> Iterator[Fold]:
     """Every case is predicted in exactly one fold.
 
     Folds leave out one participant, or a tenth of them in a large study. With fewer than three people they run
-    forward instead: each week is predicted from the reports that were known before it. Cases that are fitted on another study are one
-    fold. Neither the folds nor the order of their training cases depend on the participants' names.
+    forward instead: each week is predicted from the reports that were known before it. Cases that are fitted on
+    another study are one fold. Neither the folds nor the order of their training cases depend on participants' names.
     """
     if other := cases.fitted_on:
         yield Fold(Training(other, in_order(other)), np.arange(len(cases)))

@@ -223,9 +223,10 @@ class Statement:
     """A stretch of text, and the claims that it makes.
 
     Its ``meanings`` are what its words say: one claim, or a few where the words leave a choice, as between a week's
-    mean and its total. It is confirmed if one holds, though a bare direction must also be ``sure``. It is refuted if all fail, it is ``sure``, and none of its
-    ``alternatives`` holds: those are what it might mean on days or a channel that it does not name, so they can
-    withhold a verdict and never give one. With no meanings it is unread, for the ``reason`` given.
+    mean and its total. It is confirmed if one holds, though a bare direction must also be ``sure``. It is refuted if
+    all fail, it is ``sure``, and none of its ``alternatives`` holds: those are what it might mean on days or a channel
+    that it does not name, so they can withhold a verdict and never give one. With no meanings it is unread, for the
+    ``reason`` given.
 
     ``rests_on`` holds the starts of statements whose figures this one compares; their faults are not reported again.
     An ``implied`` statement is reported only when it fails.

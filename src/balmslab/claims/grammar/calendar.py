@@ -235,7 +235,9 @@ class Calendar:
             if time.count != 1 and anchor.is_day:
                 return when(self.days, kind="vague") if not time.count else When()
             return anchor if time.count in (0, len(anchor.days)) else When()
-        starts = [(anchor.pivot,)] if anchor.pivot else anchor.options
+        starts = [(anchor.pivot,)] if anchor.pivot else list(anchor.options)
+        if anchor.readings:  # the latest reading is often yesterday's
+            starts += [tuple(day - 1 for day in days) for days in anchor.options[:1]]
         options = [option for days in starts for option in self._from(time, days)]
         definite = anchor.is_definite and (time.count or time.relative in ("since_then", "rest"))
         inside = ([day for day in days if 1 <= day <= len(self.days)] for days in options)

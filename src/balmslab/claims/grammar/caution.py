@@ -40,7 +40,7 @@ def _exact_readings(statement: Statement, part: Part, context: Context) -> tuple
         return ()
     if not _anywhere(statement.meanings[0], context) or part.has("tally", "hour") or not is_level(part):
         return ()
-    summarised = (*STATISTICS, "variability", "derived", "weekly", "daily", "usually")
+    summarised = (*STATISTICS, "derived", "weekly", "daily", "usually")
     around = [part, *part.earlier()] if figure.amounts[1:] or part.borrowed or part.role else [part]
     if any(each.has(*summarised) for each in around) or (statistic_of(part) is not None):
         return ()

@@ -188,7 +188,7 @@ def _ranged(phrases: list[Phrase], index: int) -> int | None:
     if joint == "or":
         return None
     around = phrases[:index] + phrases[index + 3 : index + 5]
-    is_size = opener.text in ("of", "by")
+    is_size = opener.text in ("of", "by") and (not low.unit or bool(high.unit))  # but not "by 2 bpm to 72"
     if not is_size and any(phrase.has("from", "change", *MOVES) for phrase in around):
         return None
     if low.value >= high.value:

@@ -36,7 +36,7 @@ def _sentence(sentence: layout.Sentence, context: Context) -> Iterator[Statement
     group(sentence.phrases)
     senses.settle(sentence.phrases, context)
     context.restricted = relatives.is_restricted(sentence.phrases, len(context.days))
-    context.chosen = context.chosen or any(phrase.has("chosen") for phrase in sentence.phrases)
+    context.chosen = context.chosen or relatives.speaks_of_chosen_days(sentence.phrases)
     context.parts = parts = split(sentence.phrases)
     for part in parts:
         relatives.resolve(part, context)

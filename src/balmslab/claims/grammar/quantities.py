@@ -261,7 +261,7 @@ def _tally(tokens: Sequence[Token], index: int, amount: Amount, length: int) -> 
     named = NOUNS.longest(tokens, position)
     if named and named[1].report and at(tokens, named[0]).text in _REPORTS:  # "11 stress reports"
         return position, amount, tags | {"rating"}
-    if noun in _DAYS and amount.value <= max(length, 31):
+    if noun in _DAYS and amount.value <= max(2 * length, 31):
         return position + 1, amount, tags
     if whole is None:
         return (position + 1, replace(amount, value=7 * amount.value), tags | {"weeks"}) if noun in _WEEKS else None

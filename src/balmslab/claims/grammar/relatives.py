@@ -1,5 +1,6 @@
 """Times that count from another, and words that pick out or take out some days."""
 
+import re
 from dataclasses import replace
 
 from balmslab.claims.grammar.calendar import when
@@ -10,6 +11,7 @@ from balmslab.claims.lexicon import particles
 from balmslab.claims.typed import Days
 
 _BACKWARD = ("earlier_day", "earlier_days", "until_then", "rest")
+_FEW = re.compile(r" (all|of the|of those|the other) (two|three|four) | (each|all|none|both|most) of them ")
 
 
 def resolve(part: Part, context: Context) -> None:
@@ -38,6 +40,8 @@ def excepted(parts: list[Part]) -> Days | None:
 
 def is_restricted(phrases: list[Phrase], length: int) -> bool:
     """Whether a sentence picks out some days in a way that the grammar cannot follow: "on quiet days, ..."."""
+    if phrases[0].text in ("all", "those", "these") and near(phrases, 0, 1).text in ("were", "had", "are"):
+        return True
     for index, phrase in enumerate(phrases):
         before = phrases[max(index - 4, 0) : index]
         chosen = phrase.has("tally") and not phrase.subjects and near(phrases, index, -1).text == "the"
@@ -56,6 +60,12 @@ def is_restricted(phrases: list[Phrase], length: int) -> bool:
     return False
 
 
+def speaks_of_chosen_days(phrases: list[Phrase]) -> bool:
+    """True of "the similar days", "on all three" and "each of them"."""
+    texts = " ".join(["", *(phrase.text for phrase in phrases), ""])
+    return any(phrase.has("chosen") for phrase in phrases) or _FEW.search(texts) is not None
+
+
 def _duration(part: Part, context: Context) -> None:
     """Reads "over ten days" and "the two-week mean" as times, unless there is a threshold, run or gap to count."""
     tally = part.find("tally")
@@ -69,7 +79,14 @@ def _duration(part: Part, context: Context) -> None:
         lasting = neighbour(part, before, -1).text in particles("lasting")
     counting = figure is not None and not figure.amounts[0].is_point and not summed
     length = int(amount.value)
-    if tally.subjects or tally.has("rating") or amount.out_of or length < 1 or (counting and not lasting):
+    if (
+        tally.subjects
+        or tally.text.endswith("readings")
+        or tally.has("rating")
+        or amount.out_of
+        or length < 1
+        or (counting and not lasting)
+    ):
         return
     if 0 <= len(context.days) - length <= 1 and (lasting or summed or tally.has("weeks")):
         tally.become("time", when=context.whole)

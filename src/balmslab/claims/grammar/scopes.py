@@ -76,10 +76,8 @@ def own_time(part: Part) -> When | None:
 def _lent(part: Part, context: Context) -> Scope:
     if (ends := _ends_of_host(part)) and part.figure:
         return Scope(ends, fixed=True)
-    second = part if part.role in ("to", "than") else part.following
-    if part.figure and second and second.role and second.figure and second.brackets:
-        if names_two_times(second.brackets[0]):  # "477 → 394 min (week 1 vs week 2)"
-            return Scope((second.brackets[second is part].whens[0],), fixed=True)
+    if labelled := _labelled_in_brackets(part):
+        return Scope((labelled,), fixed=True)
     if part.role == "from":
         return part.head.scope if part.figure and part.figure.amounts[1:] else Scope()
     if part.role == "to":
@@ -97,6 +95,14 @@ def _lent(part: Part, context: Context) -> Scope:
     if trailing.times and not (leading.fixed and part.has_verb()):
         return Scope(trailing.times + leading.times, trailing.fixed or leading.fixed)
     return leading
+
+
+def _labelled_in_brackets(part: Part) -> When | None:
+    """The time of either figure of "477 → 394 min (week 1 vs week 2)"."""
+    second = part if part.role in ("to", "than") else part.following
+    if not (part.figure and second and second.role and second.figure and second.brackets):
+        return None
+    return second.brackets[second is part].whens[0] if names_two_times(second.brackets[0]) else None
 
 
 def _ends_of_host(part: Part) -> tuple[When, ...]:

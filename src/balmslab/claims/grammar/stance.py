@@ -86,6 +86,8 @@ def _opener(part: Part) -> Phrase | None:
     first = next((each for each in part.phrases if not each.has("time")), part.phrases[0])
     if first.has("advice") and (not part.before or part.links.uses(":")):
         return first
+    if first.text == "to" and not part.has("number"):  # "to get more sleep, ..."
+        return first
     cue = part.find(*_UNREAL) or part.find(*_OPINION)
     applied = cue and cue.has("norm") and part.has("tally", "reach", "every")  # "met the goal on three days"
     return None if applied else cue

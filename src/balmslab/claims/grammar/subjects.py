@@ -70,7 +70,7 @@ def _may_borrow(subject: Subject, amount: Amount, part: Part, context: Context) 
 
 def _candidates(part: Part, amount: Amount | None, context: Context) -> Iterator[tuple[tuple[Subject, ...], bool]]:
     """The subjects that it could borrow, the likeliest first, and whether each is in doubt."""
-    reported = part.figure is not None and neighbour(part, part.figure, -1).text in ("reported", "reporting")
+    reported = part.figure is not None and neighbour(part, part.figure, -1).text in ("reported", "reporting", "scored")
     if amount and context.report and (reported or part.has("rating")):
         yield (context.report,), False
     passed = False

@@ -184,7 +184,7 @@ class Times:
         following = at(tokens, index + 1)
         if UNITS.longest(tokens, index + 1) or following.text in ("k", "days", "nights", "of"):
             return True
-        apposed = tokens[index - 1].text == "," and following.text not in _AND
+        apposed = tokens[index - 1].text == "," and following.text not in (*_AND, ")")
         placed = following.text in particles("after_a_figure") or NOUNS.longest(tokens, index + 1) is not None
         return not surely_days and (apposed or placed)
 

@@ -14,12 +14,15 @@ _ZERO = Amount(0, step=0.1)
 
 
 def read(part: Part, context: Context) -> Iterator[Statement]:
-    tally = part.find("tally")
+    tallies = [each for each in part.phrases if each.has("tally")]
+    beside = (each for each in tallies if neighbour(part, each, 1) is part.figure)  # "the six ratings are four 3s"
+    tally = next(beside, part.find("tally"))
     if not is_placed(part) or tally in part.taken:
         return
     if tally and (tally.has("record", "rating") and not tally.has("share") and part.has("usually", "every")):
         return  # "the 26 earlier ratings are mostly 3"
-    if tally and part.has("run") and part.has(*MOVES) and part.figure and part.figure.amounts[0].is_point:
+    lasted = tally and (part.has("run") or neighbour(part, tally, -1).text == "for")
+    if lasted and part.has(*MOVES) and part.figure and part.figure.amounts[0].is_point:
         return  # "fell for five days in a row, reaching 6,235"
     if tally is None:
         yield from _nothing(part, context)
@@ -71,9 +74,9 @@ def _count(part: Part, tally: Phrase, holder: Part, context: Context) -> Iterato
                 return
             if run and days[-1] == context.days[-1] and len(days) == number.value:
                 yield Count(name, days, amount, "all")
-            yield Count(name, days, amount, "run" if run else "count", number)
-            if neighbour(part, tally, -1).text in ("for", "after"):
-                yield Count(name, days, amount, "run", number)
+            lasting = neighbour(part, tally, -1).text in ("for", "after") or part.links.uses("after")
+            yield Count(name, days, amount, "run" if run or lasting else "count", number)
+            yield from [Count(name, days, amount, "count", number)] if lasting and not run else ()
 
     def alternatives(name: str) -> Iterator[Claim]:
         """A count may leave out the target day, or be among the days that the last sentence named."""
@@ -107,6 +110,8 @@ def _count(part: Part, tally: Phrase, holder: Part, context: Context) -> Iterato
             part.taken.update([tally, *(each for each in part.phrases if each.has(*MOVES, *EXTREMES))])
             holder.taken.add(figure)
             yield statement
+            if not known:
+                yield Statement(tally.start, tally.end, (), reason="counts among some days that it does not name")
 
 
 def _in_turn(context: Context) -> bool:
@@ -125,6 +130,8 @@ def _nothing(part: Part, context: Context) -> Iterator[Statement]:
     """Reads "they did not call anyone" as a count of zero, for a channel that comes near it."""
     denial, tally = part.find("no"), part.find("tally")
     if not denial or denial in part.taken or part.borrowed or part.tags & {"number", "high", "low", "flat", "change"}:
+        return
+    if denial is part.phrases[0] and denial.text == "not":  # "a second sleep, not a nap"
         return
     if part.has(*EXTREMES, *MOVES, "more", "less", "missing", "comment") or len(part.strange()) > 1:
         return

@@ -78,9 +78,11 @@ def _is_readable(part: Part, cues: list[Phrase], pair: Pair) -> bool:
 
 def _is_sure(part: Part, cues: list[Phrase], pair: Pair, context: Context) -> bool:
     after, before, _ = pair
-    stepwise = part.says("each", "every") or (part.has("daily") and part.has("gradual"))
+    stepwise = part.says("each", "every") or (part.has("daily") and (part.has("gradual") or after.scope.is_day))
     if part.has("size") and (stepwise or (part.figure and not before)):  # the size is not plainly of the whole move
         return False
+    if before and before.part.role == "than" and before.part.uses("that") and before.part.uses("was", "is"):
+        return False  # "the only rating above that was a 4"
     if before and context.chosen and not before.part.has("time") and before.part.has(*STATISTICS):  # "their mean"
         return False
     if before and before.amount and after.amount:

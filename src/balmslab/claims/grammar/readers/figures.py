@@ -55,7 +55,7 @@ def _statement(part: Part, figure: Phrase, amount: Amount, subject: Subject, con
         not (statistic or part.scope.times or _is_predicated(part)),
         series and series.scale and amount.value > series.scale.max and not (statistic or part.scope.is_day),  # a count
         figure.subjects and amount.unit and neighbour(part, figure, -1).text == "a" and not part.scope.fixed,  # any one
-        amount.bound and not statistic and not _is_quantified(part),
+        amount.bound and not statistic and (not _is_quantified(part) or (context.restricted and not part.has("time"))),
     )
     stated = StatedLevel(part, amount, statistic, context)
     level = is_level(part) and statistic != "spread" and not part.has("hour")
@@ -74,7 +74,7 @@ def _statistic(part: Part, amount: Amount, subject: Subject, context: Context) -
 
 
 def _is_predicated(part: Part) -> bool:
-    """Whether an undated figure is plainly said of its channel, unlike "a fixed bedtime at 22:00" or "back to 23:30"."""
+    """Whether an undated figure is plainly said of its channel, unlike "fixed bedtime at 22:00" or "back to 23:30"."""
     if part.borrowed and not any(each.named for each in part.earlier()) and not part.has("it"):
         return False
     if part.role == "to" and part.previous is part.head:

@@ -91,7 +91,12 @@ def _counts_records(part: Part, tally: Phrase) -> bool:
         return part.has("record") and not part.has("number")
     counted = part.figure is None or part.has("mean", "median", "range") or len(part.figure.amounts) > 1
     followed = not part.figure and part.following is not None and part.following.links.uses("with", "when", "where")
-    return counted and not followed and not part.has("run", *MOVES) and (tally.has("record") or bool(tally.subjects))
+    return (
+        counted
+        and not followed
+        and not part.has("run", *MOVES)
+        and (tally.has("record") or bool(tally.subjects) or tally.text.endswith("readings"))
+    )
 
 
 def _recorded(part: Part, tally: Phrase, context: Context) -> Iterator[Statement]:
@@ -104,7 +109,9 @@ def _recorded(part: Part, tally: Phrase, context: Context) -> Iterator[Statement
         for days in days_of(scope, name, context)
     )
     part.taken.add(tally)
-    total = tally.has("record", "share") or part.uses("the", "only", "all", "across", "over") or part.has("only")
+    total = (
+        tally.has("record", "share") or part.uses("the", "only", "all", "across", "over", "there") or part.has("only")
+    )
     sure = part.stance is Stance.FACT and total and not (part.strange(tally.start) or context.restricted)
     sure = sure and not (context.chosen and tally.amounts[0].value <= 3)
     chosen = any(each.figure and not each.figure.amounts[0].is_point for each in part.earlier())

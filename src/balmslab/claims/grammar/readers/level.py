@@ -123,7 +123,9 @@ class StatedLevel:
         """With no time of its own, a mean may be the window's, and one end of a change lies beside the other."""
         part, head, context = self.part, self.part.head, self.context
         found = days_of(part.scope, name, context)[: 2 if self._kind == "usual" else None]
-        if part.has(*STATISTICS) and not part.has("time"):
+        if part.scope.is_day and part.figure and neighbour(part, part.figure, -1, ("plain",)).has("mean", "median"):
+            found.insert(0, context.days)  # "yesterday was near the average of 416"
+        elif part.has(*STATISTICS) and not part.has("time"):
             found += [context.days, context.days[-7:]] if part.has("weekly") else [context.days]
         if (
             (context.restricted or context.chosen)
@@ -131,6 +133,8 @@ class StatedLevel:
             and (self.statistic or self.amount.upper is not None)
         ):
             found += context.recalled()
+        if name in context.mentions.sleep.names and part.says("before") and not part.has("daily", *STATISTICS):
+            found += [(time.pivot,) for time in part.whens if time.pivot]  # the night before a day is dated by it
         if part.scope.times:
             return found
         if self._is_pinned:
@@ -220,8 +224,6 @@ class StatedLevel:
         if borrowed or any(time.readings or not time.is_definite for time in part.scope.times):
             named = [each for other in context.parts for time in other.whens for each in time.options[:2]]
             yield from (Value(name, each, amount, "mean") for each in (latest, days, *named))
-        pivots = (time.pivot for time in part.scope.times if time.pivot and not self.statistic)
-        yield from (Value(name, (day,), amount) for day in pivots)  # "slept 8 hours before the target day"
         if context.excepted and self.statistic:
             yield Value(name, days, amount, "mean")
         if part.scope.fixed and not part.scope.is_whole:

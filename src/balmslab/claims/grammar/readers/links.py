@@ -68,7 +68,9 @@ def _link(
     amount = stated.amounts[0] if stated else None
     orders = [named[::-1] if words.has("lag") else named]
     orders += [] if tally else [orders[0][::-1]]
-    orders += [[other, named[1]] for other in shared[1:]]
+    if stated and any(part.has("it") and part.borrowed for part in parts):  # "its link with steps"
+        shared = [*named[:1], *first, *filter(None, [context.report])]
+    orders += [[other, named[1]] for other in shared[1:] if not other.meets(named[1])]
 
     def links(wanted: tuple[int, ...]) -> tuple[Link, ...]:
         return tuple(

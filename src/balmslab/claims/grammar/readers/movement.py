@@ -144,7 +144,11 @@ class Movement:
                 against = earlier if unbroken and earlier else context.other_than(days)
                 if against and way != 0 and not part.says("trend", "steadi", "gradual", "progressive"):
                     yield self._change(name, days, against)
-                    yield from [self._change(name, days, earlier[-len(days) :])] if earlier and self.size else ()
+                    yield from (
+                        [self._change(name, days, earlier[-len(days) :])]
+                        if earlier and (self.size or every or part.has("brief"))
+                        else ()
+                    )
 
     def _within(self, name: str, days: Days, way: int | None) -> Iterator[Claim]:
         """A move from the start of a span to its end: from its first day, half or week to its last."""

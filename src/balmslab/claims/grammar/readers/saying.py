@@ -113,7 +113,7 @@ def say(
             and level
             and part.borrowed
             and not subject.report
-            and not (part.host and part.host.named and not part.previous)
+            and not (part.host and subject in part.host.named and not part.previous)
         ):
             named = {name for each in context.parts for other in each.named for name in other.names}
             pool = named if named.intersection(names) else context.present

@@ -49,7 +49,13 @@ def pair_of(part: Part, subject: Subject, context: Context) -> Pair:
     if other := roles.get("than") or roles.get("from"):
         return _pair(own, _side(other, context))
     time = part.scope.times[0] if part.scope.times else None
-    if time and time.ends and part.has("time") and (part.has("size") or not part.has(*COMPARISONS)):
+    if (
+        time
+        and time.ends
+        and time.kind != "listed"
+        and part.has("time")
+        and (part.has("size") or not part.has(*COMPARISONS))
+    ):
         first, last = (Side(part, Scope((end,), part.scope.fixed), stated=False) for end in time.ends)
         return _pair(last, first)
     return _spelt_out(part, subject, context) or _restated(part, subject, context) or Pair(own, None, part.span[1])

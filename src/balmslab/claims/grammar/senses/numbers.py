@@ -79,9 +79,9 @@ def _is_rating(phrases: list[Phrase], index: int, context: Context) -> bool:
     series = context.series(context.report) if context.report else None
     noun = phrase.text.endswith(" s") or near(phrases, index, -1).text in particles("before_a_rating")
     noun = noun or (near(phrases, index, -1).text, near(phrases, index - 1, -1).text) == ("only", "the")
-    if not (noun and series and series.scale and phrase.text[0].isdigit()) or after.has(
-        "channel", *MOVES, *COMPARISONS
-    ):
+    noun = noun or (near(phrases, index, -1).text == "the" and after.text in ("came", "fell", "followed", "was"))
+    describes = after.has("channel", *MOVES, *COMPARISONS) and after.text != "fell"
+    if describes or not (noun and series and series.scale and phrase.text[0].isdigit()):
         return False
     return phrase.amounts[0].step == 1 and series.scale.min <= phrase.amounts[0].value <= min(series.scale.max, 10)
 
@@ -177,6 +177,8 @@ def _follows_a_change(phrases: list[Phrase], index: int) -> bool:
         return near(phrases, position - 1, -1).text in ("difference", "change", "delta", "gap")
     if (cue.has("range") or phrase.text.startswith("between")) and phrase.amounts[0].upper is not None:
         return False
+    if cue.has("by") and phrase.subjects and phrase.subjects[0].report:  # "followed by a 3"
+        return False
     if cue.has("by"):
         return not near(phrases, position - 1, -1).has("range")  # "varied by 3" is a width
     if cue.text in ("is", "was"):
@@ -218,6 +220,7 @@ def _night_length(phrases: list[Phrase], index: int, context: Context) -> None:
     """The figure of "nights of 380 and 419 minutes" and of "a 426-minute night" is one of sleep."""
     phrase, noun = phrases[index], near(phrases, index - 1, -1)
     follows = near(phrases, index, -1).text == "of" and noun.text in ("night", "nights", "a night")
+    follows = follows or near(phrases, index, -1).text == "nights of"
     precedes = phrase.text.endswith(("minute", "hour")) and near(phrases, index, 1).text in ("night", "nights")
     if phrase.amounts[0].unit in ("h", "min") and not phrase.subjects and (follows or precedes):
         phrase.subjects = (context.mentions.sleep,)

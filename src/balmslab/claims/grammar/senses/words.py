@@ -248,6 +248,8 @@ def _time(phrases: list[Phrase], index: int, context: Context) -> None:
     ):
         if not near(phrases, index, -1).has("than", "to"):  # "which is typical for her age"
             phrase.become("plain")
+    elif phrase.text.startswith("all ") and any(each.bound for each in near(phrases, index, -1, ("plain",)).amounts):
+        phrase.tags |= {"every"}  # "over 6,000 on all 13 days"
     elif phrase.text == "record" and near(phrases, index, -1).has("channel", "no"):
         phrase.become("record")
     elif phrase.text in particles("adjectival") and near(phrases, index, 1).has("word"):
