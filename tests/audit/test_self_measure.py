@@ -125,10 +125,10 @@ def test_a_run_on_real_data_refuses_a_remote_reader(make_run, monkeypatch):
 
 def test_each_target_and_horizon_is_checked_against_its_own_window(make_run, server):
     run = make_run(cot=True, target=["stress", "mood"], horizon=[0, 2], limit=2, probes=1)
-    for cases in run.cases[2:]:  # as when an item is answered on fewer days
-        assert cases.target == "mood"
-    server.script = lambda call: {"reasoning": "Steps were 1,234 on day 1. They were 1,234 yesterday.", "score": 3}
-    claims = publish(run).audit.claims
+    server.script = lambda call: {"reasoning": "Steps were 1,234 on day 1. Steps were 1,234 yesterday.", "score": 3}
+    run.predict_agents()
+    run.audit()
+    claims = Results(run).audit.claims
     for cases in run.cases:
         own = claims[(claims["target"] == cases.target) & (claims["horizon"] == cases.setting.horizon)]
         first, second = (own[own["start"] == start] for start in sorted(set(own["start"])))

@@ -38,6 +38,7 @@ def faults(text, window):
         ("She never rated her stress above {}.", "5", "4"),
         ("Resting heart rate rose by 2 bpm to {} yesterday.", "68", "88"),
         ("Steps exceeded {} on all 13 recorded days.", "4,000", "6,000"),
+        ("Steps were 6,470, 5,980, NaN, {} and 4,350 on days 8-12.", "6,120", "9,333"),
         ("Steps averaged 8,315 across {} readings.", "13", "9"),
     ],
 )
@@ -74,6 +75,7 @@ def test_words_that_only_look_like_a_false_claim_raise_no_alarm(window, text):
     [
         "Sleep was 389 min today. The Crash: she is worn out.",
         "Sleep was 389 min today. When sleep is shortened, people suffer.",
+        "Sleep was 389 min today. She may be stressed, but the data do not provide enough information to confirm this.",
         "Sleep was 389 min today. She falls back asleep quickly.",
     ],
 )

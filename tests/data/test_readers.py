@@ -11,7 +11,7 @@ from support import studies
 from support.styles import STYLES, restyle
 
 from balmslab import Results, Run
-from balmslab.baselines import BASELINES
+from balmslab.baselines import BASELINES, ON_REQUEST
 from balmslab.cases.protocols import select
 from balmslab.data.channels import CHANNELS
 from balmslab.data.cube import Cube
@@ -145,7 +145,7 @@ def test_each_runs_from_its_params_file_to_a_scored_agent(clean, name, server, t
     run.ingest()
     run.predict_agents()
     board = Results(run).leaderboard
-    assert set(board["system"]) == {*BASELINES, "health_llm"}
+    assert set(board["system"]) == {*BASELINES, "health_llm"} - set(ON_REQUEST)
     assert board["mae"].notna().all()
     assert not board["n_failed"].any()
 

@@ -21,6 +21,7 @@ def group(phrases: list[Phrase]) -> None:
     joins = (  # the tag that each looks for, and how many phrases with it a join needs
         ("no", 1, (_zero,)),
         ("number", 1, (_with_noun, _with_feeling)),
+        ("number", 1, (_with_blank,)),
         ("number", 2, (_offset, _echoed, _listed_numbers, _ranged)),
         ("time", 2, (_apposed_time, _renamed_time, _joined_times)),
         ("channel", 2, (_listed_channels,)),
@@ -73,6 +74,12 @@ def _with_feeling(phrases: list[Phrase], index: int) -> int | None:
         return None
     phrases[index].subjects = label.subjects
     return position + 1
+
+
+def _with_blank(phrases: list[Phrase], index: int) -> int | None:
+    """Passes over the blank in "3, NaN, 4", so that the list is one of the recorded days."""
+    blank = near(phrases, index + 1, 1).text in ("nan", "null") and near(phrases, index + 2, 1).text in (",", ")", "]")
+    return index + 2 if blank and near(phrases, index, 1).text == "," else None
 
 
 def _offset(phrases: list[Phrase], index: int) -> int | None:

@@ -103,6 +103,8 @@ def _could_hold_by_chance(claim: Claim) -> bool:
     """A figure that matches shows that it was read rightly. A bare direction holds of every other misreading."""
     if isinstance(claim, typed.Change):
         return claim.size is None and claim.ends is None
+    if isinstance(claim, typed.Gap):
+        return claim.number is None and claim.quantifier == "some"
     return isinstance(claim, typed.Trend | typed.Level | typed.Contrast) or (
         isinstance(claim, typed.Link) and claim.amount is None
     )
