@@ -35,8 +35,9 @@ def parse(text: str, window: Window) -> Iterator[Statement]:
 def _sentence(sentence: layout.Sentence, context: Context) -> Iterator[Statement]:
     group(sentence.phrases)
     senses.settle(sentence.phrases, context)
-    context.restricted = relatives.is_restricted(sentence.phrases, len(context.days))
-    context.chosen = context.chosen or relatives.speaks_of_chosen_days(sentence.phrases)
+    chosen = relatives.speaks_of_chosen_days(sentence.phrases)
+    context.restricted = chosen or relatives.is_restricted(sentence.phrases, len(context.days))
+    context.chosen = context.chosen or chosen
     context.parts = parts = split(sentence.phrases)
     for part in parts:
         relatives.resolve(part, context)

@@ -29,7 +29,7 @@ _ADJECTIVES = PARTICLES["tally_adjectives"]
 _TIMES = ("x", "\u00d7")
 _LEADS = {words[0] for mark, entries in NUMBERS["before"].items() if mark for words in expand(entries)}
 _REPORTS = ("reports", "ratings", "scores", "values", "entries", "readings")
-_TEMPORAL = ("after", "before", "later", "earlier")
+_TEMPORAL = ("after", "before", "post", "pre", "later", "earlier")
 _THRESHOLDS = particles("thresholds")
 _SCALE_TOPS = (3, 4, 5, 6, 7, 10, 100)
 _DECADES = {"low": (0, 4), "mid": (3, 7), "high": (6, 9.9), "upper": (6, 9.9)}
@@ -262,6 +262,9 @@ def _tally(tokens: Sequence[Token], index: int, amount: Amount, length: int) -> 
     if named and named[1].report and at(tokens, named[0]).text in _REPORTS:  # "11 stress reports"
         return position, amount, tags | {"rating"}
     if noun in _DAYS and amount.value <= max(2 * length, 31):
+        of_all, after = _denominator(tokens, position + 2) if at(tokens, position + 1).text == "out" else (None, 0)
+        if of_all and whole is None:  # "10 days out of 27"
+            return after, replace(amount, out_of=of_all), tags | {"share"}
         return position + 1, amount, tags
     if whole is None:
         return (position + 1, replace(amount, value=7 * amount.value), tags | {"weeks"}) if noun in _WEEKS else None

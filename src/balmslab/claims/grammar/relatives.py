@@ -45,7 +45,7 @@ def is_restricted(phrases: list[Phrase], length: int) -> bool:
     for index, phrase in enumerate(phrases):
         before = phrases[max(index - 4, 0) : index]
         chosen = phrase.has("tally") and not phrase.subjects and near(phrases, index, -1).text == "the"
-        if phrase.has("chosen") or (chosen and phrase.amounts[0].value < length - 1):  # "the three retrieved days"
+        if chosen and phrase.amounts[0].value < length - 1:  # "the three retrieved days"
             return True
         if phrase.when or phrase.amounts or any(each.when for each in before):
             continue

@@ -119,7 +119,7 @@ def _narrowed(named: tuple[Subject, ...], part: Part, context: Context) -> tuple
         rated = nearby[0] if nearby and nearby[0].report and (context.series(nearby[0]) or part.before) else report
         if rated and (not amount or context.channels(rated, amount)):
             return (replace(rated, sign=1),)
-    elif nearby and part.before and _lasts(nearby[0], amount, context):
+    elif any(earlier.subjects for earlier in part.earlier()) and _lasts(nearby[0], amount, context):
         return (nearby[0],)
     return named if context.series(named[0]) else (Subject(()),)
 

@@ -128,6 +128,7 @@ def _is_clear_alone(part: Part, cues: list[Phrase], pair: Pair, context: Context
         part.figure and part.scope.is_day and not moves,  # "a smaller one of 7,118 on day 12"
         _has_loose_time(part, pair, context),
         _moves_with_another(part),
+        not after.part.role and any(each.role == "to" and each.borrowed for each in part.later()),  # a side went unread
     )
     return not any(doubts) and _is_predicated(part, cues)
 

@@ -47,6 +47,7 @@ def _statement(part: Part, figure: Phrase, amount: Amount, subject: Subject, con
         part.has("so_far") and part.scope.is_day,
         context.excepted is None and not part.scope.is_day,
         _is_paired(part),
+        part.has("both") and amount.is_point and not (statistic or part.scope.fixed),  # "both earlier 3s"
         figure.text.isalpha() and not (amount.unit or figure.subjects),  # "those three" counts something
         series
         and series.scale

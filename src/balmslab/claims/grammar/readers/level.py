@@ -153,6 +153,7 @@ class StatedLevel:
     def _claims(self, name: str, days: Days) -> Iterator[Claim]:
         part, amount, quantifier = self.part, self.amount, self._quantifier
         counts = self.context.mentions.counter(name)
+        eventful = tuple(day for day in days if counts and self.context.window[counts].recorded.get(day))
         if amount.is_point and quantifier and (quantifier == "none" or part.has("reach")):  # "never reached 7 hours"
             yield Count(name, days, replace(amount, bound=">="), quantifier)
             yield from [Count(name, days, replace(amount, bound="<="), "none")] if quantifier == "none" else ()
@@ -162,10 +163,10 @@ class StatedLevel:
             yield from [typed.Length(name, days, amount, counts)] if counts and self.statistic == "mean" else ()
             yield Value(name, days, amount, self.statistic)
         elif amount.upper is not None and quantifier in (None, "all"):
-            eventful = tuple(day for day in days if counts and self.context.window[counts].recorded.get(day))
             yield typed.Range(name, eventful or days, amount, tight=part.has("range") and not quantifier)
         elif not amount.is_point:
             yield Count(name, days, amount, quantifier or ("some" if self._happened else "all"))
+            yield from [Count(name, eventful, amount, quantifier)] if eventful and quantifier in ("all", "most") else ()
             yield from [Value(name, days, amount, "mean")] if part.has("daily") and quantifier != "none" else ()
         else:
             yield from self._point(name, days)

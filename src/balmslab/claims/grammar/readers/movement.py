@@ -90,7 +90,11 @@ class Movement:
     def _drifts(self, name: str) -> bool:
         """A time of day that "slips" or "falls" may go either way; only "later" and "earlier" say which."""
         timed = name in self.context.present and self.context.window[name].unit == CLOCK
-        return timed and not self.part.has("more", "less") and not any(each.has("signed") for each in self.part.phrases)
+        return (
+            timed
+            and not self.part.says("later", "earlier")
+            and not any(each.has("signed") for each in self.part.phrases)
+        )
 
     def _change(self, name: str, days: Days, before: Days) -> Change:
         after, earlier, _ = self.pair

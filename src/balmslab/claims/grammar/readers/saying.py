@@ -148,7 +148,7 @@ def _is_cited(part: Part, subject: Subject, context: Context) -> bool:
     """Whether a channel that the window lacks is given as evidence, and is no other name for one that it has."""
     if part.stance is not Stance.FACT or part.doubtful or subject.vague or context.mentions.has_kin(subject):
         return False
-    if part.borrowed and not (part.role and part.head.named):
+    if len(part.strange()) > 2 or (part.borrowed and not (part.role and part.head.named)):
         return False
     if subject.report:
         return part.has("time", *STATISTICS) and part.figure is not None and len(part.strange()) < 2

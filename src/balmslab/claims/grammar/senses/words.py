@@ -92,6 +92,7 @@ def _preposition(phrases: list[Phrase], index: int, context: Context) -> None:
         placed = after.text in ("on", "in") and (
             Phrases(phrases[:index]).has(*EXTREMES, "missing") or near(phrases, index, -1).has("number", "tally")
         )
+        placed = placed or (after.text == "on" and near(phrases, index, -1).text == "them")
         if (placed or after.text in ("within", "between")) and not near(phrases, index, -1).has(*EXTREMES):
             phrase.become("plain")
 
@@ -256,6 +257,14 @@ def _time(phrases: list[Phrase], index: int, context: Context) -> None:
         phrase.become("word")
 
 
+def _adjective(phrases: list[Phrase], index: int, context: Context) -> None:
+    """In "57 on the more active Saturday", the word describes a day, and the figure is not of activity."""
+    if phrases[index].text == "active" and near(phrases, index, 1).has("time"):
+        for each in phrases[index - near(phrases, index, -1).has(*COMPARISONS) : index + 1]:
+            each.become("plain")
+            each.subjects = ()
+
+
 def _working_week(phrases: list[Phrase], index: int, context: Context) -> None:
     """Beside the weekend, "during the week" is Monday to Friday."""
     within = phrases[index].text == "the week" and near(phrases, index, -1).text in ("during", "in", "through")
@@ -336,6 +345,7 @@ RULES = (
     (("time", "tally"), _reports),
     (("time",), _event),
     (("time",), _time),
+    (("channel",), _adjective),
     (("time",), _working_week),
     (("general",), _associated),
     (("no",), _instead),
