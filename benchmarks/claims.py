@@ -18,6 +18,7 @@ from balmslab.errors import UserError
 from balmslab.evidence import Window
 
 HELD_OUT = Path(__file__).parent / "data" / "claims-held-out.jsonl"
+ALL_TRUE = HELD_OUT.with_name("claims-held-out-true.jsonl")
 DEVELOPMENT = HELD_OUT.with_name("claims-development.jsonl")
 # Each measure is a share of some sentences: its target, whether that is a floor, which sentences, and which count.
 MEASURES = {
@@ -92,7 +93,8 @@ def accuracy(title, records, found=None):
     print(f"{title}: {len(sentences)} model-labelled sentences in {len(records)} texts")
     met = []
     for name, (target, is_floor, among, counted) in MEASURES.items():
-        if hits := [sentence[counted] for sentence in sentences if sentence[among]]:
+        applies = name != "precision" or any(sentence["faulty"] for sentence in sentences)
+        if applies and (hits := [sentence[counted] for sentence in sentences if sentence[among]]):
             share, (low, high) = sum(hits) / len(hits), proportion_confint(sum(hits), len(hits), method="wilson")
             met.append(share >= target if is_floor else share <= target)
             verdict = f"target {target:.2f} {'met' if met[-1] else 'MISSED'}"
@@ -135,8 +137,8 @@ def seconds(text, record):
 def main():
     rng = random.Random(0)
     held_out = read(HELD_OUT)
-    accurate = [accuracy(Path(path).name, read(path)) for path in (HELD_OUT, DEVELOPMENT, *sys.argv[1:])]
-    planted(held_out)
+    accurate = [accuracy(Path(path).name, read(path)) for path in (HELD_OUT, ALL_TRUE, DEVELOPMENT, *sys.argv[1:])]
+    planted(read(ALL_TRUE))
     rates = {length: rate(f"{length} days", list(dense(length, rng))) for length in (7, 14, 90, 365)}
     fast = min(rates[14], rate("held-out", held_out)) >= RATE_TARGET
     year = window(365, rng)
