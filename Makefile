@@ -4,7 +4,7 @@ INSTALLED := .venv/.installed
 LENS := .venv/.lens
 TORCH := 2.13.0
 
-.PHONY: run test lab install lens notebooks lens-results benchmarks pins
+.PHONY: run test test-servers lab install lens notebooks lens-results benchmarks pins
 
 run: $(INSTALLED)
 	$(BIN)/balmslab run
@@ -16,6 +16,15 @@ test: $(LENS)
 	$(BIN)/lint-imports
 	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist loadfile
 	TQDM_DISABLE=1 $(BIN)/pytest --nbval --nbval-current-env notebooks
+
+# Against real llama-server and Ollama. Where either is not on PATH, conda-forge's builds are installed beside the rest.
+CONDA ?= $(firstword $(shell command -v micromamba; command -v mamba; command -v conda) conda)
+SERVERS := $(CURDIR)/.venv/servers
+test-servers: export PATH := $(PATH):$(SERVERS)/bin
+test-servers: $(INSTALLED)
+	@{ command -v llama-server && command -v ollama; } >/dev/null \
+	    || $(CONDA) create --yes --quiet --prefix $(SERVERS) --override-channels --channel conda-forge 'llama.cpp=*=cpu*' 'ollama=*=cpu*'
+	$(BIN)/pytest -m servers tests/backbones/test_real_servers.py
 
 lab: $(INSTALLED)
 	$(BIN)/jupyter lab notebooks

@@ -14,7 +14,8 @@ MODEL, CASES = "HuggingFaceTB/SmolLM2-360M-Instruct", 5
 
 
 def embedded(keys):
-    run = balmslab.Run(**keys, agents="health_llm", cot=True, backbones=f"embedded/{MODEL}", limit=CASES)
+    backbone = {"model": f"embedded/{MODEL}", "max_chars": 400}
+    run = balmslab.Run(**keys, agents="health_llm", cot=True, backbones=backbone, limit=CASES)
     run.predict_agents()
     return list(journal.read(run.folder.journal))
 
@@ -37,10 +38,10 @@ def in_transformers(records):
 
 def rows(pmdata, folder):
     runtimes = {"the binding": ""}
-    if shutil.which("llama-server"):
-        runtimes["`llama-server`"] = os.environ["PATH"]
-    for number, (runtime, path) in enumerate(runtimes.items()):
-        with patch.dict(os.environ, PATH=path):
+    if program := shutil.which("llama-server"):
+        runtimes["`llama-server`"] = program
+    for number, (runtime, program) in enumerate(runtimes.items()):
+        with patch.dict(os.environ, PATH="", BALMSLAB_LLAMA_SERVER=program):
             records = embedded(paper_keys(pmdata, folder / str(number)))
         ours, peer = sum(record["result"]["seconds"] for record in records), sum(in_transformers(records))
         yield Row(

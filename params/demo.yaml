@@ -7,7 +7,7 @@ lookback: 7
 
 agents: [health_llm, grounded]
 cot: true
-backbones: [embedded/HuggingFaceTB/SmolLM2-360M-Instruct]
+backbones: [{model: embedded/HuggingFaceTB/SmolLM2-360M-Instruct, max_chars: 400}]
 limit: 6
 calibration_cases: 0
 probes: 1

@@ -8,5 +8,5 @@ inputs: [sensors, sensors+history]
 lookback: 7
 
 agents: [health_llm]
-backbones: [embedded/HuggingFaceTB/SmolLM2-360M-Instruct]
+backbones: [{model: embedded/HuggingFaceTB/SmolLM2-360M-Instruct, max_chars: 400}]
 limit: 56

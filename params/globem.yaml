@@ -13,5 +13,5 @@ channel_sets:
     [steps, sleep_minutes, sleep_efficiency, screen_minutes, outgoing_calls, location_entropy, bluetooth_devices, wifi_scans]
 
 agents: [health_llm]
-backbones: [embedded/HuggingFaceTB/SmolLM2-360M-Instruct]
+backbones: [{model: embedded/HuggingFaceTB/SmolLM2-360M-Instruct, max_chars: 400}]
 limit: 56

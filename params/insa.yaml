@@ -10,5 +10,5 @@ channel_sets:
   core: [steps, sleep_minutes, sleep_efficiency, deep_sleep_minutes, nrem_heart_rate]
 
 agents: [health_llm]
-backbones: [embedded/HuggingFaceTB/SmolLM2-135M-Instruct]
+backbones: [{model: embedded/HuggingFaceTB/SmolLM2-135M-Instruct, max_chars: 400}]
 limit: 93

@@ -5,5 +5,5 @@ dataset: simulated
 lookback: [3, 7, 14, 28]
 
 agents: [health_llm, rag]
-backbones: [embedded/HuggingFaceTB/SmolLM2-135M-Instruct]
+backbones: [{model: embedded/HuggingFaceTB/SmolLM2-135M-Instruct, max_chars: 400}]
 limit: 12

@@ -12,5 +12,5 @@ channel_sets:
 
 agents: [health_llm]
 cot: [false, true]
-backbones: [embedded/HuggingFaceTB/SmolLM2-360M-Instruct]
+backbones: [{model: embedded/HuggingFaceTB/SmolLM2-360M-Instruct, max_chars: 400}]
 limit: 56

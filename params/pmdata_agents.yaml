@@ -13,5 +13,5 @@ channel_sets:
 agents: [health_llm, rag, raptor, phia, phia_repl]
 cot: [false, true]
 max_steps: 3
-backbones: [embedded/HuggingFaceTB/SmolLM2-135M-Instruct]
+backbones: [{model: embedded/HuggingFaceTB/SmolLM2-135M-Instruct, max_chars: 400}]
 limit: 8

@@ -14,7 +14,7 @@ channel_sets:
 baselines: []
 agents: [health_llm]
 cot: true
-backbones: [embedded/HuggingFaceTB/SmolLM2-360M-Instruct]
+backbones: [{model: embedded/HuggingFaceTB/SmolLM2-360M-Instruct, max_chars: 400}]
 optimiser: few_shot
 optimiser_cases: 12
 limit: 28

@@ -8,6 +8,6 @@ inputs: sensors+history
 
 baselines: [personal]
 agents: [grounded]
-backbones: [embedded/HuggingFaceTB/SmolLM2-135M-Instruct]
+backbones: [{model: embedded/HuggingFaceTB/SmolLM2-135M-Instruct, max_chars: 400}]
 limit: 100
 calibration_cases: 32

@@ -7,6 +7,6 @@ channels: wearable
 
 baselines: []
 agents: [health_llm, rag]
-backbones: [embedded/HuggingFaceTB/SmolLM2-135M-Instruct]
+backbones: [{model: embedded/HuggingFaceTB/SmolLM2-135M-Instruct, max_chars: 400}]
 limit: 1
 probes: 5

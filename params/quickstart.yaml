@@ -6,6 +6,6 @@ lookback: 7
 
 agents: [health_llm, grounded]
 cot: [false, true]
-backbones: [embedded/HuggingFaceTB/SmolLM2-135M-Instruct]
+backbones: [{model: embedded/HuggingFaceTB/SmolLM2-135M-Instruct, max_chars: 400}]
 limit: 6
 calibration_cases: 0  # to be quick; grounded then keeps the score of personal

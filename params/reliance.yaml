@@ -6,5 +6,5 @@ lookback: 7
 variants: [plain, other_person, shuffled_days]
 
 agents: [health_llm, rag]
-backbones: [embedded/HuggingFaceTB/SmolLM2-135M-Instruct]
+backbones: [{model: embedded/HuggingFaceTB/SmolLM2-135M-Instruct, max_chars: 400}]
 limit: 12

@@ -10,5 +10,5 @@ channel_sets:
   core: [steps, sleep_score, deep_sleep_minutes, hrv_rmssd]
 
 agents: [health_llm]
-backbones: [embedded/HuggingFaceTB/SmolLM2-135M-Instruct]
+backbones: [{model: embedded/HuggingFaceTB/SmolLM2-135M-Instruct, max_chars: 400}]
 limit: 35

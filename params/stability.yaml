@@ -10,7 +10,7 @@ channel_sets: {few: [sleep_minutes, resting_hr]}
 baselines: [mean, median]
 
 agents: [health_llm]
-backbones: [embedded/HuggingFaceTB/SmolLM2-135M-Instruct]
+backbones: [{model: embedded/HuggingFaceTB/SmolLM2-135M-Instruct, max_chars: 400}]
 variants: [plain, paraphrase_1, paraphrase_2, paraphrase_3, paraphrase_4]
 replicates: 3
 limit: 12

@@ -7,10 +7,14 @@ from hypothesis import settings
 from support.server import ScriptedServer
 
 import balmslab
+from balmslab.backbones.providers import PROVIDERS
 
 signal.signal(signal.SIGINT, signal.default_int_handler)  # a job in the background starts with Ctrl-C ignored
 os.environ["TQDM_DISABLE"] = "1"
 os.environ.setdefault("MPLBACKEND", "agg")
+for provider in PROVIDERS.values():  # no test may reach a developer's own account or gateway
+    for variable in (*provider.key_variables, *provider.address_variables):
+        os.environ.pop(variable, None)
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=25, database=None)
 settings.load_profile("seeded")
 

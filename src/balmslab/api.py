@@ -7,9 +7,9 @@ import pandas as pd
 
 from balmslab import support
 from balmslab.audit.feature import OPTIONAL_TABLES, AuditFeature
+from balmslab.backbones.spec import Backbone
 from balmslab.benchmark.experiment import Benchmark
 from balmslab.benchmark.feature import BenchmarkFeature
-from balmslab.benchmark.grid import CELL
 from balmslab.benchmark.stored import migrated, read_scores
 from balmslab.benchmark.transfer import TRAINING_CUBE, TrainingStudy
 from balmslab.data.cube import Cube
@@ -74,14 +74,24 @@ class Run(Benchmark):
         """The rows of the baselines and the agents together. It calls no model."""
         return self.table("predictions")
 
+    def backbones(self) -> list[Backbone]:
+        """Every model that the run calls, as an agent, a judge or otherwise."""
+        idle = [] if self.params.prompted or self.params.programs else self.params.backbones
+        return [each for each in super().backbones() if not any(each is other for other in idle)]
+
     def estimate(self) -> pd.DataFrame:
-        """The calls and tokens of each agent in each setting. No model is called, and nothing is written."""
+        """What the run would cost with an empty journal. No model is called, and nothing is written.
+
+        Returns:
+            A row for each agent in each setting, and for each model's probes, judging or claim reading. ``role`` says
+            which; then come ``calls``, ``tokens`` and ``usd``, which is NaN where no list price is known.
+        """
         if self.params.support_questions:
             return support.Study(self).estimate()
-        run = self.snapshot()
+        from balmslab.dry_run import estimate
+
         with own_code.importable():
-            rows = [row for feature in run.features for row in feature.estimate(run)]
-        return pd.DataFrame(rows, columns=[*CELL, "cases", "calls", "tokens"])
+            return estimate(self.snapshot())
 
 
 class Results(Judged):

@@ -30,7 +30,7 @@ def run(
     params: ParamsFile = None,
     overrides: Overrides = None,
     out: Annotated[Path | None, typer.Option(metavar="DIR", help="The run's folder.")] = None,
-    dry_run: Annotated[bool, typer.Option("--dry-run", help="Print calls and tokens; call and write nothing.")] = False,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Print calls, tokens and price; call nothing.")] = False,
     replay: Annotated[bool, typer.Option("--replay", help="Take every reply from the journal.")] = False,
 ) -> None:
     """Run the notebooks, and print the leaderboard. With --replay, PARAMS may be a finished run's folder."""

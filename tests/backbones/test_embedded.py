@@ -1,18 +1,16 @@
 """These call the real SmolLM2-135M, which is downloaded once."""
 
 import json
-import os
 import shutil
 import urllib.error
 import urllib.request
-from pathlib import Path
 
 import numpy as np
 import psutil
 import pytest
 
 from balmslab import UserError
-from balmslab.backbones import weights
+from balmslab.backbones import llama, weights
 from balmslab.backbones.client import connect
 from balmslab.backbones.exchange import Question
 from balmslab.backbones.spec import Backbone
@@ -29,8 +27,7 @@ def test_the_converted_model_knows_a_fact_behind_a_key_and_is_stopped(runtime, m
     program = shutil.which("llama-server")
     if runtime == "llama-server" and not program:
         pytest.skip("llama-server is not on PATH")
-    if runtime == "binding" and program:
-        monkeypatch.setenv("PATH", os.environ["PATH"].replace(str(Path(program).parent), ""))
+    monkeypatch.setenv(llama.PROGRAM_VARIABLE, program if runtime == "llama-server" else "")
     model = connect(Backbone(model=SMALLEST), timeout=300, retries=0)
     try:
         reply = model.ask(Question([{"role": "user", "content": "What is the capital of France?"}], None, 0, 30, 0))
@@ -52,6 +49,20 @@ def test_health_llm_runs_live_and_a_prompt_too_long_is_a_failure(make_run):
     assert 0 < len(short.rationale) <= 60
     assert json.loads(short.trace)[0]["revision"].startswith("commit ")
     assert long.failure.startswith("prompt too long")
+
+
+@pytest.mark.parametrize(
+    ("devices", "wins"),
+    [("  BLAS: MKL (0 MiB, 0 MiB free)", False), ("", False), ("  CUDA0: NVIDIA L4 (22478 MiB, 22200 MiB free)", True)],
+)
+def test_a_llama_server_on_the_path_is_used_only_for_its_gpu(devices, wins, tmp_path, monkeypatch):
+    program = tmp_path / "llama-server"
+    program.write_text(f"#!/bin/sh\necho 'Available devices:'\necho '{devices}'\n")
+    program.chmod(0o755)
+    monkeypatch.setenv("PATH", str(tmp_path))
+    monkeypatch.delenv(llama.PROGRAM_VARIABLE, raising=False)
+    monkeypatch.setattr("xllamacpp.get_device_info", list)
+    assert llama.faster_program() == (str(program) if wins else None)
 
 
 def test_a_file_that_is_no_model_is_named(make_run, tmp_path):

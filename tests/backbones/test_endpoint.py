@@ -2,16 +2,12 @@ import json
 import socket
 
 import pytest
-from support.server import Http, Say, follow_schema
+from support.server import Http, Say, follow_schema, in_turn
 
 from balmslab import UserError, publish
 
 KEY = "sk-made-up-for-this-test-0123456789"
-
-
-def in_turn(*replies):
-    waiting = list(replies)
-    return lambda call: waiting.pop(0) if waiting else follow_schema(call)
+KEYED = {"api_key_env": "OUR_KEY"}
 
 
 def test_a_served_model_is_called_at_chat_completions_with_a_schema(make_run, server):
@@ -25,17 +21,9 @@ def test_a_served_model_is_called_at_chat_completions_with_a_schema(make_run, se
     assert predictions.loc[0, ["prediction", "rationale"]].tolist() == list(follow_schema(call).values())[::-1]
 
 
-def test_hosted_openai_gets_its_own_name_for_the_cap(make_run, server, monkeypatch):
-    monkeypatch.setenv("OPENAI_BASE_URL", server.url)
-    monkeypatch.setenv("OPENAI_API_KEY", KEY)
-    assert not make_run(backbones="openai/gpt-test", limit=1).predict_agents()["failed"].any()
-    assert server.calls[0].body["max_completion_tokens"] == 1024
-    assert server.calls[0].headers["authorization"] == f"Bearer {KEY}"
-
-
 def test_anthropic_is_called_in_its_own_format(make_run, server, monkeypatch):
-    monkeypatch.setenv("ANTHROPIC_API_KEY", KEY)
-    backbone = {"model": "anthropic/claude-test", "api_base": server.url.removesuffix("/v1")}
+    monkeypatch.setenv("OUR_KEY", KEY)
+    backbone = {"model": "anthropic/claude-test", "api_base": server.url.removesuffix("/v1")} | KEYED
     assert not make_run(backbones=backbone, target="anxiety", limit=1).predict_agents()["failed"].any()
     (call,) = server.calls
     assert (call.path, call.headers["x-api-key"]) == ("/v1/messages", KEY)
@@ -112,10 +100,10 @@ def test_a_call_that_exhausts_its_retries_fails_now_and_is_asked_again_by_the_ne
 
 @pytest.mark.parametrize(("status", "message"), [(401, "refused the key"), (404, "not found"), (400, "HTTP 400")])
 def test_a_mistake_that_dooms_every_call_stops_the_run_at_once(make_run, server, monkeypatch, status, message):
-    monkeypatch.setenv("OPENAI_API_KEY", KEY)
+    monkeypatch.setenv("OUR_KEY", KEY)
     server.script = lambda call: Http(status, json.dumps({"error": {"message": f"Not with {KEY}"}}))
     with pytest.raises(UserError, match=message) as error:
-        make_run(limit=None, concurrency=4).predict_agents()
+        make_run(limit=None, concurrency=4, backbones=server.backbone | KEYED).predict_agents()
     assert len(server.calls) <= 4 + 2 * (status == 400)  # which could be about one prompt, until three have met it
     assert KEY not in str(error.value)
 
@@ -143,9 +131,9 @@ def test_a_new_model_behind_the_same_name_is_not_mixed_with_the_old(make_run, se
 
 
 def test_the_key_reaches_no_file_even_if_the_model_says_it(make_run, server, monkeypatch):
-    monkeypatch.setenv("OPENAI_API_KEY", KEY)
+    monkeypatch.setenv("OUR_KEY", KEY)
     server.script = lambda call: {"reasoning": f"You sent {call.headers['authorization']}", "score": 3}
-    run = make_run(cot=True)
+    run = make_run(cot=True, backbones=server.backbone | KEYED)
     assert set(run.predict_agents()["rationale"]) == {"You sent Bearer [key]"}
     publish(run)
     assert not [file for file in run.folder.path.rglob("*.*") if KEY.encode() in file.read_bytes()]

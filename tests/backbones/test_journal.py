@@ -78,7 +78,7 @@ def test_a_full_disk_is_named(tmp_path):
 
 
 def test_a_newer_format_is_refused(tmp_path):
-    (tmp_path / "j.jsonl").write_text('{"v": 2, "key": "a", "request": {}, "result": {}}\n')
+    (tmp_path / "j.jsonl").write_text('{"v": 3, "key": "a", "request": {}, "result": {}}\n')
     with pytest.raises(UserError, match="newer balmslab"):
         Journal(tmp_path / "j.jsonl")
 

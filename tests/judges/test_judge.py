@@ -11,7 +11,7 @@ from balmslab.agents.variants import shown
 from balmslab.agents.wording import describe_window
 from balmslab.backbones.dry_run import DryRunClient
 from balmslab.backbones.engine import Decoding, using
-from balmslab.backbones.spec import Backbone
+from balmslab.backbones.spec import DEFAULT_MAX_TOKENS, Backbone
 from balmslab.cases.system import Trace
 from balmslab.claims import FAULTS
 from balmslab.judges.judge import Judge, quoted, reason_chars
@@ -136,5 +136,5 @@ def test_an_embedded_judge_has_room_to_finish_at_a_token_a_character(tier):
         Judge(tier, reason_chars(tier, backbone))(context="", text="")
     caps = [field["maxLength"] for name, field in asked[0].schema["properties"].items() if name.endswith("_why")]
     assert len(caps) == 6
-    assert 600 < sum(caps) < backbone.max_tokens - 150
+    assert 600 < sum(caps) < DEFAULT_MAX_TOKENS - 150
     assert reason_chars(tier, Backbone(model="openai/large")) is None

@@ -2,12 +2,16 @@
 
 import base64
 import json
+import re
 import threading
 import time
 import zlib
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
+from balmslab.backbones.exchange import GREETING
+
+_CHAT = re.compile(r"(/v1|/openai/v1|/openai/deployments/[\w-]+)/chat/completions(\?.*)?")
 _SHOW_FRAMES = "print([f.to_csv() for f in list(globals().values()) if isinstance(f, pd.DataFrame)])"
 
 
@@ -47,6 +51,7 @@ class Say:
     cut_off: bool = False
     prompt_tokens: int | None = None
     model: str | None = None
+    completion_tokens: int | None = None
 
 
 @dataclass
@@ -80,12 +85,30 @@ def keep_analysing(call):
     return follow_schema(call) | ({"action": "run_code"} if "action" in call.fields else {})
 
 
+def in_turn(*replies):
+    """A script that gives these replies, and valid answers from then on."""
+    waiting = list(replies)
+    return lambda call: waiting.pop(0) if waiting else follow_schema(call)
+
+
+def error(status, message, headers=None, **fields):
+    return Http(status, json.dumps({"error": {"message": message, **fields}}), headers or {})
+
+
+def completion(message, finish, **fields):
+    """A 200 in OpenAI's format, with just this message and finish reason."""
+    choice = {"index": 0, "message": {"role": "assistant"} | message, "finish_reason": finish}
+    return Http(200, json.dumps({"model": "scripted", "choices": [choice]} | fields))
+
+
 class ScriptedServer(ThreadingHTTPServer):
     request_queue_size = 256
 
     def __init__(self, script=follow_schema):
         super().__init__(("127.0.0.1", 0), _Handler)
         self.script, self.calls = script, []
+        self.greet, self.greetings = follow_schema, []  # a run's first short call to each model is kept apart
+        self.pages = {}
         self.url = f"http://127.0.0.1:{self.server_port}/v1"
         self.backbone = {"model": "openai/scripted", "api_base": self.url}
 
@@ -108,12 +131,19 @@ class _Handler(BaseHTTPRequestHandler):
     def do_POST(self):
         body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         call = Call(self.path, {name.lower(): value for name, value in self.headers.items()}, body)
-        self.server.calls.append(call)
-        reply = self.server.script(call)
+        greeting = call.text.strip() == GREETING.text
+        (self.server.greetings if greeting else self.server.calls).append(call)
+        reply = (self.server.greet if greeting else self.server.script)(call)
         if not isinstance(reply, Http):
             said = reply if isinstance(reply, Say) else Say(reply if isinstance(reply, str) else json.dumps(reply))
-            wire = {"/v1/chat/completions": _openai, "/v1/messages": _anthropic}.get(self.path)
+            wire = _anthropic if self.path == "/v1/messages" else _openai if _CHAT.fullmatch(self.path) else None
             reply = Http(200, json.dumps(wire(call, said))) if wire else Http(404)
+        self._send(reply)
+
+    def do_GET(self):
+        self._send(self.server.pages.get(self.path, Http(404)))
+
+    def _send(self, reply):
         time.sleep(reply.after)
         content = reply.body.encode()
         self.send_response(reply.status)
@@ -131,7 +161,7 @@ class _Handler(BaseHTTPRequestHandler):
 
 
 def _tokens(call, said):
-    return said.prompt_tokens or len(call.text) // 3, len(said.text) // 3
+    return said.prompt_tokens or len(call.text) // 3, said.completion_tokens or len(said.text) // 3
 
 
 def _openai(call, said):

@@ -61,8 +61,12 @@ def build(name: str, **offered: Any) -> dspy.Module:
         return make.deepcopy()
     if not (isinstance(make, type) and issubclass(make, dspy.Module)):
         raise UserError(f"The agent {plugins.label(name)!r} must be a subclass of dspy.Module, or an instance of one.")
-    wanted = inspect.signature(make.__init__).parameters  # type: ignore[misc]
-    return make(**{key: value for key, value in offered.items() if key in wanted})
+    return make(**{key: offered[key] for key in wanted_by(make) if key in offered})
+
+
+def wanted_by(agent: type) -> list[str]:
+    """The names of the arguments that an agent's constructor asks for."""
+    return list(inspect.signature(agent.__init__).parameters)  # type: ignore[misc]
 
 
 def _failed(why: str, trace: Trace) -> Prediction:

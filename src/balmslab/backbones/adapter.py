@@ -5,17 +5,17 @@ from functools import lru_cache
 from typing import Annotated, Any, Literal, get_args, get_origin
 
 import dspy
-from dspy.adapters.json_adapter import JSONAdapter
 from dspy.adapters.utils import format_field_value
 from dspy.clients.requests import close_object_schemas
-from dspy.utils.exceptions import AdapterParseError
 from pydantic import create_model
+
+from balmslab.backbones.schemas import with_enum_case
 
 _DECODER = json.JSONDecoder(strict=False)  # servers without constrained decoding put raw newlines in strings
 _MOST_BRACES = 200
 
 
-class PlainAdapter(JSONAdapter):
+class PlainAdapter(dspy.JSONAdapter):
     """One call for one answer, in few tokens.
 
     DSPy's own adapters add some 300 tokens of scaffolding, repair broken JSON into an answer that the model never
@@ -42,11 +42,14 @@ class PlainAdapter(JSONAdapter):
     def parse(self, signature: Any, completion: str) -> dict[str, Any]:
         answer = _last_object(completion)
         if answer is None:
-            raise AdapterParseError("PlainAdapter", signature, completion, message="the reply holds no JSON object")
+            raise dspy.AdapterParseError(
+                "PlainAdapter", signature, completion, message="the reply holds no JSON object"
+            )
         for name, field in signature.output_fields.items():
             if isinstance(answer.get(name), bool) and field.annotation is not bool:  # or `true` would pass for 1
-                raise AdapterParseError("PlainAdapter", signature, completion, message=f"{name} is true or false")
-        return super().parse(signature, json.dumps(answer))
+                raise dspy.AdapterParseError("PlainAdapter", signature, completion, message=f"{name} is true or false")
+        schema = _schema(signature)
+        return super().parse(signature, json.dumps(with_enum_case(answer, schema, schema)))
 
     def _prepare_response_format(self, lm: Any, lm_kwargs: dict[str, Any], signature: Any) -> None:
         lm_kwargs["response_format"] = {

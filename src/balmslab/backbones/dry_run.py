@@ -1,27 +1,53 @@
 """A stand-in for a model, with which a dry run counts calls and tokens. Its answers are never scored."""
 
 import json
+import operator
 from collections.abc import Callable
+from dataclasses import astuple, dataclass
 from typing import Any
 
 from balmslab.backbones.exchange import Question, Reply
 from balmslab.backbones.journal import Record
+from balmslab.backbones.prices import price
 from balmslab.backbones.spec import Backbone
 
 _TYPICAL_TEXT = "word " * 60
+
+
+@dataclass(frozen=True)
+class Usage:
+    """Calls and their tokens. An estimate's need not be whole."""
+
+    calls: float = 0
+    prompt_tokens: float = 0
+    completion_tokens: float = 0
+
+    @property
+    def tokens(self) -> float:
+        return self.prompt_tokens + self.completion_tokens
+
+    def __add__(self, other: "Usage") -> "Usage":
+        return Usage(*map(operator.add, astuple(self), astuple(other)))
+
+    def __mul__(self, factor: float) -> "Usage":
+        return Usage(*(factor * each for each in astuple(self)))
+
+    def columns(self, spec: Backbone) -> dict[str, float]:
+        """``calls``, ``tokens`` and ``usd``, which is NaN where the backbone has no known price."""
+        return {"calls": round(self.calls), "tokens": round(self.tokens), "usd": price(spec, *astuple(self))}
 
 
 class DryRunClient:
     """Takes the first choice of each field, so that a code agent uses all its steps and the count is an upper bound."""
 
     def __init__(self, spec: Backbone) -> None:
-        self.spec, self.calls, self.tokens = spec, 0, 0
+        self.spec, self.usage = spec, Usage()
         self.shared: dict[str, Record] = {}
 
     def ask(self, question: Question, replicate: int = 0) -> Reply:
         text = json.dumps(_instance(question.schema or {"type": "string"}, question.schema or {}))
         reply = Reply(text, prompt_tokens=question.estimated_tokens, completion_tokens=len(text) // 4)
-        self.calls, self.tokens = self.calls + 1, self.tokens + reply.tokens
+        self.usage += Usage(1, reply.prompt_tokens, reply.completion_tokens)
         return reply
 
     def remember(self, request: Record, compute: Callable[[], Record]) -> None:

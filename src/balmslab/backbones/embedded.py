@@ -12,7 +12,6 @@ import time
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
-from typing import Any
 
 from balmslab.backbones import llama, weights
 from balmslab.backbones.endpoint import Endpoint
@@ -77,14 +76,6 @@ class Embedded:
                     raise _did_not_start(file, log.read().decode(errors="replace"))
                 time.sleep(0.05)
         return Endpoint(self._spec, f"http://127.0.0.1:{port}/v1", key, timeout=self._timeout, retries=self._retries)
-
-
-def bounded(schema: Any, max_chars: int) -> Any:
-    """A schema whose free text has a length limit. Small models repeat themselves, and would never reach the answer."""
-    if not isinstance(schema, dict):
-        return schema
-    inner = {key: bounded(value, max_chars) for key, value in schema.items()}
-    return {"maxLength": max_chars, **inner} if schema.get("type") == "string" and "enum" not in schema else inner
 
 
 def _healthy(port: int) -> bool:

@@ -1,30 +1,35 @@
-"""A model behind an HTTP address, in OpenAI's or Anthropic's wire format."""
+"""A model behind an HTTP address."""
 
 import json
+import ssl
 import threading
 import time
-from typing import Any
+from contextlib import suppress
+from dataclasses import replace
+from urllib.parse import urlsplit
 
-from dspy import lm15
-from dspy._vendor.lm15.transports import StdlibTransport  # not re-exported, and the only way to set a time-out
+import httpx2
 from tenacity import RetryCallState, Retrying, retry_if_exception_type, stop_after_attempt, wait_exponential_jitter
 
-from balmslab.backbones.exchange import Question, Reply, split_thinking
+from balmslab.backbones.exchange import CUT_OFF, GREETING, Question, Reply
+from balmslab.backbones.faults import Fault, Kind
 from balmslab.backbones.spec import Backbone, is_remote
+from balmslab.backbones.wire import Interrupted, Post, Wire
 from balmslab.errors import UserError
 
 _BACK_OFF = wait_exponential_jitter(multiplier=0.25, max=30, jitter=0.25)
 _LONGEST_WAIT = 3600
 _FAILURES_IN_A_ROW = 8
-_TOO_LONG = ("context length", "context size", "context window", "too long", "maximum context")
-_BOUNDS = {"minimum", "maximum", "minLength", "maxLength", "maxItems"}
+_CONNECT_SECONDS = 10
+_TOKENS_A_TIMEOUT = 4096
+_OLLAMA_PORT = 11434
 
 
 class Unreachable(UserError):
     """Nothing listens at an endpoint's address."""
 
 
-class _Passing(Exception):
+class _Transient(Exception):
     """A failure that another attempt may not meet."""
 
     def __init__(self, message: str, *, retry_after: float | None = None, unreachable: bool = False) -> None:
@@ -37,29 +42,39 @@ class _Rejected(Exception):
 
 
 class Endpoint:
-    """Asks with retries, and sorts failures into those of one question and those that must stop the run."""
+    """Asks with retries, and sorts failures into those of one question and those that must stop the run.
 
-    def __init__(self, spec: Backbone, address: str, key: str, *, timeout: float, retries: int) -> None:
-        self._spec, self._address, self._key, self._retries = spec, address, key, retries
+    Args:
+        spec: The backbone.
+        address: One of its servers.
+        key: What that server is sent as a key, which may be nothing.
+        timeout: Seconds to wait for a reply.
+        retries: Further attempts after a transient fault.
+        may_leave: Whether prompts may leave this machine. If not, Ollama is asked where it runs the model.
+    """
+
+    def __init__(
+        self, spec: Backbone, address: str, key: str, *, timeout: float, retries: int, may_leave: bool = True
+    ) -> None:
+        self._spec, self._address, self._has_key = spec, address, bool(key)
+        self._timeout, self._retries = timeout, retries
+        self._wire = Wire(spec, address, key)
         self._closed = threading.Event()
         self._reached = False
         self._failures_in_a_row = 0
-        # A proxy from the environment would carry a loopback request, and the data in it, off the machine.
-        self._transport = StdlibTransport(
-            read_timeout=timeout, write_timeout=timeout, max_connections=1024, trust_env=is_remote(address)
+        url = urlsplit(address)
+        self._may_forward = not may_leave and (spec.provider.startswith("ollama") or url.port == _OLLAMA_PORT)
+        self._http = httpx2.Client(
+            verify=_certificates(),
+            # A proxy from the environment would carry a loopback request, and the data in it, off the machine.
+            trust_env=is_remote(address),
+            limits=httpx2.Limits(max_connections=None, max_keepalive_connections=None),
+            timeout=timeout,
         )
-        connection: dict[str, Any] = {"api_key": key or "none", "base_url": address, "transport": self._transport}
-        self._wire: Any
-        if spec.provider == "anthropic":
-            self._wire = lm15.AnthropicLM(**connection)
-        elif spec.provider == "openai" and not spec.api_base:
-            self._wire = lm15.OpenAIChatLM(**connection)
-        else:
-            self._wire = lm15.OpenAIChatLM(**connection, compat=lm15.OpenAIChatCompat(max_tokens_field="max_tokens"))
 
     def ask(self, question: Question) -> Reply:
         attempts = Retrying(
-            retry=retry_if_exception_type(_Passing),
+            retry=retry_if_exception_type(_Transient),
             stop=stop_after_attempt(self._retries + 1) | self._never_reached,  # type: ignore[operator]
             wait=_wait,
             sleep=self._closed.wait,  # type: ignore[arg-type]
@@ -67,19 +82,21 @@ class Endpoint:
         )
         try:
             reply = attempts(self._attempt, question)
-        except (_Passing, _Rejected) as failure:
+        except (_Transient, _Rejected) as failure:
             self._failures_in_a_row += 1
-            if isinstance(failure, _Passing) and failure.unreachable:
+            if isinstance(failure, _Transient) and failure.unreachable:
                 raise Unreachable(f"Cannot reach {self._where}: {failure}. Is the server running?") from None
             if self._failures_in_a_row >= _FAILURES_IN_A_ROW:
-                raise UserError(f"{self._where} keeps failing: {failure}") from None
+                if isinstance(failure, _Transient) or not self._takes_other_prompts(question):
+                    raise UserError(f"{self._where} keeps failing: {failure}") from None
+                self._failures_in_a_row = 0
             return Reply(error=f"server error: {failure}", transient=True)
         self._failures_in_a_row = 0
         return reply
 
     def close(self) -> None:
         self._closed.set()
-        self._transport.close()
+        self._http.close()
 
     @property
     def _where(self) -> str:
@@ -89,106 +106,122 @@ class Endpoint:
         """A wrong address is not worth a long wait."""
         return not self._reached and state.attempt_number >= 2
 
-    def _attempt(self, question: Question) -> Reply:
-        if self._closed.is_set():
-            raise UserError("The run was stopped.")
-        start = time.perf_counter()
+    def _takes_other_prompts(self, rejected: Question) -> bool:
+        """Whether it is the prompts that are rejected. A rerun asks just those, and so meets them all in a row."""
         try:
-            response = self._wire.complete(self._request(question))
-        except lm15.LM15Error as error:
-            return self._failure(error)
-        except (ValueError, TypeError, AttributeError, KeyError) as error:  # a 200 whose body is no reply
-            self._reached = True
-            raise _Passing(f"unreadable response ({self._scrubbed(str(error))[:200]})") from None
-        self._reached = True
-        return self._reply(question, response, time.perf_counter() - start)
+            self._attempt(replace(rejected, messages=GREETING.messages, max_tokens=GREETING.max_tokens))
+        except (_Transient, _Rejected):
+            return False
+        return True
 
-    def _failure(self, error: lm15.LM15Error) -> Reply:
-        message = " ".join(self._scrubbed(error.message).split("\n\n")[0].split())[:300]
-        if isinstance(error, lm15.TransportError) and error.status is None:
-            refused = "connect" in type(error.__cause__).__name__.lower()
+    def _attempt(self, question: Question) -> Reply:
+        if self._may_forward:
+            self._refuse_cloud_model()
+        capped = True
+        while True:  # each turn gives up a parameter, of which there are few
+            post = self._wire.write(question, capped=capped)
+            outcome = self._post(post)
+            if isinstance(outcome, Reply):
+                return outcome
+            if not self._wire.adapt(post, outcome):
+                if not self._wire.cap_is_too_large(post, outcome):
+                    return self._failure(post, outcome)
+                capped = False
+
+    def _post(self, post: Post) -> Reply | Fault:
+        question, start = post.question, time.perf_counter()
+        seconds = self._timeout * (max(1, question.max_tokens / _TOKENS_A_TIMEOUT) if question.extensible else 1)
+        response = self._send("POST", self._wire.url, seconds, json.dumps(post.body).encode(), post.headers)
+        if response.status_code != 200:
+            return Fault.read(response.status_code, self._wire.scrubbed(response.text), response.headers)
+        try:
+            return self._wire.read(post, response.content, time.perf_counter() - start)
+        except Interrupted as error:
+            raise _Transient(str(error)) from None
+
+    def _send(
+        self, method: str, url: str, seconds: float, content: bytes | None = None, headers: dict[str, str] | None = None
+    ) -> httpx2.Response:
+        timeout = httpx2.Timeout(seconds, connect=_CONNECT_SECONDS)
+        try:
+            response = self._http.request(method, url, content=content, headers=headers, timeout=timeout)
+        except (httpx2.RequestError, RuntimeError) as error:  # the second, once the client is closed
+            if self._closed.is_set():
+                raise UserError("The run was stopped.") from None
+            message = self._wire.scrubbed(str(error)) or type(error).__name__
+            if _is_about_a_certificate(error):
+                raise UserError(
+                    f"The certificate of {self._where} is not trusted: {message}. If your institution signs its own, "
+                    "set SSL_CERT_FILE to its certificate authority's PEM file."
+                ) from None
+            refused = isinstance(error, httpx2.ConnectError | httpx2.ConnectTimeout | httpx2.ProxyError)
             self._reached |= not refused
-            raise _Passing(message, unreachable=refused) from None
+            raise _Transient(message, unreachable=refused) from None
         self._reached = True
-        if error.status in (401, 403) or isinstance(error, lm15.AuthError | lm15.BillingError):
-            raise UserError(f"{self._where} refused the key in {self._spec.key_variable}: {message}") from None
-        if error.status in (404, 405) or isinstance(error, lm15.UnsupportedModelError):
-            raise UserError(f"{self._where} was not found; check the model's name and address: {message}") from None
-        if error.status == 413 or isinstance(error, lm15.ContextLengthError) or _mentions(message, _TOO_LONG):
-            return Reply(error=f"prompt too long: {message}")
-        if error.status in (400, 422):
-            raise _Rejected(f"HTTP {error.status}: {message}") from None
-        raise _Passing(f"HTTP {error.status}: {message}", retry_after=error.retry_after) from None
+        return response
 
-    def _request(self, question: Question) -> lm15.Request:
-        anthropic = self._spec.provider == "anthropic"
-        response_format: dict[str, Any] | None = None
-        if question.schema and self._spec.response_format == "json_schema":
-            schema = _without_bounds(question.schema) if anthropic else question.schema
-            response_format = {"type": "json_schema", "name": "answer", "schema": schema, "strict": True}
-        elif question.schema and self._spec.response_format == "json_object":
-            response_format = {"type": "json_object"}
-        system = [message["content"] for message in question.messages if message["role"] == "system"]
-        turns = [_turn(message) for message in question.messages if message["role"] != "system"]
-        config = lm15.Config(
-            max_tokens=question.max_tokens,
-            temperature=question.temperature,
-            seed=None if anthropic else question.seed,
-            response_format=response_format,
-        )
-        return lm15.Request(self._spec.name, tuple(turns), system="\n\n".join(system) or None, config=config)
+    def _failure(self, post: Post, fault: Fault) -> Reply:
+        match fault.kind:
+            case Kind.FILTERED:
+                return Reply(error=f"prompt refused: {fault.message or fault.code}", sent=post.sent)
+            case Kind.TOO_LONG:
+                return Reply(error=f"prompt too long: {fault.message}")
+            case Kind.CUT_OFF:
+                read, written = post.question.estimated_tokens, post.question.max_tokens
+                error = f"{CUT_OFF}: {fault.message}"
+                return Reply(prompt_tokens=read, completion_tokens=written, error=error, sent=post.sent)
+            case Kind.BAD_KEY:
+                raise UserError(f"{self._where} {self._about_the_key()} It said: {fault.message}")
+            case Kind.NO_CREDIT:
+                raise UserError(
+                    f"The account for {self._where} is out of credit or quota: {fault.message} "
+                    "Every reply so far is in the journal; run again once there is more."
+                )
+            case Kind.NOT_FOUND:
+                raise UserError(f"{self._where} was not found; check the model's name and address: {fault}")
+            case Kind.REJECTED:
+                raise _Rejected(str(fault))
+        raise _Transient(str(fault), retry_after=fault.retry_after)
 
-    def _reply(self, question: Question, response: lm15.Response, seconds: float) -> Reply:
-        def joined(kind: Any) -> str:
-            return self._scrubbed("".join(part.text for part in response.message.parts if isinstance(part, kind)))
+    def _about_the_key(self) -> str:
+        variable = self._spec.key_variable(self._address)
+        if self._has_key:
+            return f"refused the key in {variable}."
+        if variable:
+            return f"wants a key, and {variable} is not set."
+        return "wants a key. A provider's key goes only to that provider: name this server's variable in api_key_env."
 
-        # lm15 hands back a reply to some schemas, such as a choice of 0 or 1, already parsed.
-        parsed = "".join(json.dumps(part.value) for part in response.message.parts if isinstance(part, lm15.DataPart))
-        thinking, text = split_thinking(joined(lm15.TextPart) + self._scrubbed(parsed))
-        usage = response.usage
-        read = usage.input_tokens or 0
-        if self._spec.provider == "anthropic":  # which counts cached tokens apart
-            read += (usage.cache_read_tokens or 0) + (usage.cache_write_tokens or 0)
-        error = ""
-        if question.was_cut(read):
-            error = f"prompt too long: the server read {read} tokens of about {question.estimated_tokens}"
-        elif response.finish_reason == "length":
-            error = f"reply cut off: it reached max_tokens ({question.max_tokens}) or the end of the context"
-        elif response.finish_reason == "content_filter":
-            error = "reply refused: the provider filtered it"
-        return Reply(
-            text=text,
-            thinking=joined(lm15.ThinkingPart) or thinking,
-            finish=response.finish_reason,
-            revision=response.model,
-            prompt_tokens=read or question.estimated_tokens,
-            completion_tokens=usage.output_tokens or len(thinking + text) // 3,
-            seconds=round(seconds, 3),
-            error=error,
-        )
-
-    def _scrubbed(self, text: str) -> str:
-        """Servers quote a bad key back. A short one is a placeholder such as EMPTY, and may be an ordinary word."""
-        text = text.encode(errors="replace").decode()
-        return text.replace(self._key, "[key]") if len(self._key) >= 8 else text
+    def _refuse_cloud_model(self) -> None:
+        """A cloud model that was copied to another name has no tag to tell it by, but Ollama lists its host."""
+        tags = self._wire.url.partition("/v1/chat/completions")[0] + "/api/tags"
+        response = self._send("GET", tags, self._timeout)
+        if response.status_code >= 500:
+            raise _Transient(f"HTTP {response.status_code} from /api/tags")
+        names = {self._spec.name.lower(), f"{self._spec.name.lower()}:latest"}
+        with suppress(ValueError, TypeError, KeyError):  # some other server has Ollama's port
+            for model in response.json()["models"]:
+                if model["name"].lower() in names and (host := model.get("remote_host")):
+                    raise UserError(
+                        f"Ollama passes prompts for {self._spec.name} on to {host}, which is off this machine. "
+                        "If participants' consent and the data's licence allow that, set allow_remote: true."
+                    )
+        self._may_forward = False
 
 
-def _turn(message: dict[str, Any]) -> lm15.Message:
-    images = [lm15.ImagePart(**image) for image in message.get("images", ())]
-    return getattr(lm15.Message, message["role"])([message["content"], *images])
+def _certificates() -> ssl.SSLContext:
+    """The system's certificate authorities, or those of SSL_CERT_FILE."""
+    try:
+        return httpx2.create_ssl_context()
+    except OSError as error:
+        raise UserError(f"Cannot read the certificates that SSL_CERT_FILE or SSL_CERT_DIR names: {error}") from None
+
+
+def _is_about_a_certificate(error: BaseException | None) -> bool:
+    while error and not isinstance(error, ssl.SSLCertVerificationError):
+        error = error.__cause__ or error.__context__
+    return error is not None
 
 
 def _wait(state: RetryCallState) -> float:
     failure = state.outcome.exception() if state.outcome else None
     return max(_BACK_OFF(state), min(getattr(failure, "retry_after", None) or 0, _LONGEST_WAIT))
-
-
-def _mentions(message: str, phrases: tuple[str, ...]) -> bool:
-    return any(phrase in message.lower() for phrase in phrases)
-
-
-def _without_bounds(schema: Any) -> Any:
-    """Anthropic rejects numeric and length bounds. Answers are checked against their scale afterwards in any case."""
-    if not isinstance(schema, dict):
-        return schema
-    return {key: _without_bounds(v) for key, v in schema.items() if key not in _BOUNDS or isinstance(v, dict)}

@@ -3,17 +3,17 @@
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from typing import Any, Protocol
 
 import dspy
 from dspy import lm15
-from dspy.utils.exceptions import AdapterParseError, LMUnexpectedError
 
 from balmslab.backbones.adapter import PlainAdapter
+from balmslab.backbones.dry_run import DryRunClient
 from balmslab.backbones.exchange import Question, Reply
 from balmslab.backbones.journal import Record, key_of
-from balmslab.backbones.spec import Backbone
+from balmslab.backbones.spec import DEFAULT_MAX_TOKENS, Backbone
 from balmslab.cases.system import Trace
 from balmslab.errors import UserError
 
@@ -51,7 +51,7 @@ class ModelClient(Protocol):
 
 
 class UnusableReply(Exception):
-    """One call failed for good: its prompt was too long, its reply was cut off, or the server kept failing."""
+    """One call failed: its prompt was too long or refused, its reply was cut off, or the server kept failing."""
 
 
 class Engine:
@@ -63,10 +63,16 @@ class Engine:
     def __init__(self, client: ModelClient, decoding: Decoding, trace: Trace) -> None:
         self.client, self.trace, self._decoding = client, trace, decoding
 
+    @property
+    def dry_run(self) -> bool:
+        """Whether calls are only being counted. An agent should then make those too that it makes only at need."""
+        return isinstance(self.client, DryRunClient)
+
     def complete(self, request: lm15.Request) -> lm15.Response:
         question = self._question(request)
         reply = self.client.ask(question, self._decoding.replicate)
-        self.trace.add("call", messages=question.messages, **asdict(reply))
+        told = {name: value for name, value in vars(reply).items() if name != "sent"}
+        self.trace.add("call", messages=question.messages, **told)
         if reply.error:
             raise UnusableReply(reply.error)
         usage = lm15.Usage(input_tokens=reply.prompt_tokens, output_tokens=reply.completion_tokens)
@@ -101,8 +107,9 @@ class Engine:
             messages=messages,
             schema=(config.response_format or {}).get("schema"),
             temperature=temperature,
-            max_tokens=config.max_tokens or spec.max_tokens,
+            max_tokens=config.max_tokens or spec.max_tokens or DEFAULT_MAX_TOKENS,
             seed=own_seed(seed, messages) if temperature else seed,
+            extensible=not (config.max_tokens or spec.max_tokens),
         )
 
     def _plain(self, message: lm15.Message) -> dict[str, Any]:
@@ -127,7 +134,7 @@ def using(client: ModelClient, decoding: Decoding, trace: Trace) -> Iterator[Non
     try:
         with dspy.context(lm=lm, adapter=_ADAPTER, disable_history=True, trace=[]):
             yield
-    except LMUnexpectedError as error:
+    except dspy.LMUnexpectedError as error:
         if isinstance(error.__cause__, UserError):
             raise error.__cause__ from None
         raise
@@ -144,10 +151,10 @@ def answer_or_failure(step: dspy.Module, **inputs: Any) -> tuple[Any, str]:
     """A step's answer, or None with the reason why the model's reply was unusable."""
     try:
         return step(**inputs), ""
-    except AdapterParseError as error:
+    except dspy.AdapterParseError as error:
         line = str(error).splitlines()[0]
         return None, f"unreadable reply: {'a field is missing' if line.startswith('Adapter ') else line[:200]}"
-    except LMUnexpectedError as error:  # DSPy's wrapper for what an engine raises
+    except dspy.LMUnexpectedError as error:  # DSPy's wrapper for what an engine raises
         if isinstance(error.__cause__, UnusableReply):
             return None, str(error.__cause__)
         raise

@@ -8,11 +8,13 @@ from concurrent.futures import Future
 from pathlib import Path
 from typing import Any
 
+from balmslab.backbones.upgrade import upgraded
 from balmslab.errors import UserError
 from balmslab.files import cannot_write
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 Record = dict[str, Any]
+Check = Callable[[Record], None]
 
 
 class Journal:
@@ -39,18 +41,32 @@ class Journal:
         """The results that the journal held when it was opened."""
         return list(self._results.values())
 
+    def has_answered(self, backbone: str) -> bool:
+        """Whether it holds, or can borrow, a lasting reply from the backbone of this identity."""
+        fresh = [each.result() for each in list(self._fresh.values()) if each.done() and not each.exception()]
+        results = [*self._results.values(), *self._borrowed.values(), *fresh]
+        return any(result.get("backbone") == backbone and not result.get("transient") for result in results)
+
+    def holds(self, request: Record) -> bool:
+        """Whether a request has been made, here or in the journal that is borrowed from."""
+        key = key_of(request)
+        return key in self._results or key in self._fresh or key in self._borrowed
+
     def recall(self, request: Record) -> Record | None:
         key = key_of(request)
         return self._fresh[key].result() if key in self._fresh else self._results.get(key)
 
-    def fetch(self, request: Record, compute: Callable[[], Record]) -> Record:
-        """The result of a request. However many threads ask for it, it is computed at most once."""
-        result = self._fetch(request, compute)
+    def fetch(self, request: Record, compute: Callable[[], Record], check: Check = lambda _: None) -> Record:
+        """The result of a request. However many threads ask for it, it is computed at most once.
+
+        ``check`` is given a borrowed result before that is copied in, and may refuse it by raising.
+        """
+        result = self._fetch(request, compute, check)
         if result.get("transient"):
             self.gave_transient = True
         return result
 
-    def _fetch(self, request: Record, compute: Callable[[], Record]) -> Record:
+    def _fetch(self, request: Record, compute: Callable[[], Record], check: Check) -> Record:
         key = key_of(request)
         result = self._results.get(key) or self._borrowed.get(key)
         if result and result.get("transient") and not self.replay:
@@ -68,6 +84,8 @@ class Journal:
                         "The agents never finished, or params, data or prompts have changed. Run them again, with "
                         "replay=False."
                     )
+                if result is not None:
+                    check(result)
                 result = result or compute()
                 self._append({"v": FORMAT_VERSION, "key": key, "request": request, "result": result})
                 future.set_result(result)
@@ -93,7 +111,7 @@ def key_of(request: Record) -> str:
 
 
 def read(path: Path) -> Iterator[Record]:
-    """The whole lines of a journal."""
+    """The whole lines of a journal, with those of version 1 as this version reads them."""
     try:
         lines = path.open("rb")
     except OSError as error:
@@ -106,6 +124,8 @@ def read(path: Path) -> Iterator[Record]:
                 continue
             if not isinstance(record, dict) or not {"v", "key", "request", "result"} <= record.keys():
                 continue
-            if record["v"] != FORMAT_VERSION:
+            if record["v"] == 1:
+                record["result"] = upgraded(record["request"], record["result"])
+            elif record["v"] != FORMAT_VERSION:
                 raise UserError(f"{path} is a version {record['v']} journal, which needs a newer balmslab.")
             yield record

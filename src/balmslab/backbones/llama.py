@@ -4,6 +4,7 @@ It ends when its standard input closes, so that it cannot outlive balmslab, howe
 """
 
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -14,16 +15,45 @@ from typing import Any
 import psutil
 
 KEY_VARIABLE = "LLAMA_API_KEY"  # not an argument, which other users of the machine could read
+PROGRAM_VARIABLE = "BALMSLAB_LLAMA_SERVER"
+_GPU = re.compile(r"^\s+(?!BLAS|CPU)\w+: .*\([1-9]\d* MiB", re.MULTILINE)  # a line of --list-devices
 
 
 def main(file: str, port: str, context: str) -> None:
     threads = int(os.environ.get("LLAMA_ARG_THREADS") or _idle_cores())
-    if program := shutil.which("llama-server"):
+    if program := faster_program():
         _run_program(program, file, port, context, threads)
     else:
         watcher = _when_input_closes(lambda: os._exit(0))
         _server = _start_binding(file, int(port), int(context), threads)
         watcher.join()
+
+
+def faster_program() -> str | None:
+    """The ``llama-server`` to run, or None for the binding.
+
+    One on PATH wins if it has a GPU and the binding has none. On a CPU the binding is as fast or faster, since
+    packaged builds may lack its vector kernels. Timing them instead would let the load decide a run's wording.
+    """
+    if chosen := os.environ.get(PROGRAM_VARIABLE):
+        return chosen
+    program = shutil.which("llama-server")
+    if not program:
+        return None
+    try:
+        import xllamacpp
+    except ImportError:
+        return program
+    binding_has_gpu = any("GPU" in device["type"].name for device in xllamacpp.get_device_info())
+    return program if not binding_has_gpu and _has_gpu(program) else None
+
+
+def _has_gpu(program: str) -> bool:
+    try:
+        listed = subprocess.run([program, "--list-devices"], stdin=subprocess.DEVNULL, capture_output=True, timeout=60)
+    except (OSError, subprocess.TimeoutExpired):
+        return False
+    return bool(_GPU.search(listed.stdout.decode(errors="replace")))
 
 
 def _when_input_closes(stop: Callable[[], object]) -> threading.Thread:

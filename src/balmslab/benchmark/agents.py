@@ -14,13 +14,13 @@ from threadpoolctl import threadpool_limits
 
 from balmslab import plugins
 from balmslab.agents import AGENTS
-from balmslab.agents.agent import Agent, build
+from balmslab.agents.agent import Agent, build, wanted_by
 from balmslab.agents.programs import Program
 from balmslab.agents.variants import SAMPLING_TEMPERATURE, shown
 from balmslab.backbones.client import Client
 from balmslab.backbones.engine import Decoding, ModelClient
 from balmslab.backbones.relay import Message, Relay, answer
-from balmslab.benchmark.grid import NO_MODEL, Cell, agent_cells, programs
+from balmslab.benchmark.grid import NO_MODEL, Cell, agent_cells, agent_of, programs
 from balmslab.benchmark.params import AgentOptions, BenchmarkParams, no_paper_scale
 from balmslab.benchmark.predictions import tabulate
 from balmslab.cases.case import Case
@@ -50,6 +50,8 @@ def predict_agents(context: Context) -> Iterator[pd.DataFrame]:
 def benches(context: Context) -> Generator["Bench"]:
     """A bench for each backbone in turn. Close the generator, so that an error stops the model's server at once."""
     with OnDemand(confined=not context.params.allow_unconfined_code) as sandbox:
+        if not context.params.scheduler and _runs_code(context.params):  # a cluster's workers have their own
+            context.checks.append(sandbox)
         for backbone in context.params.backbones:
             with context.client(backbone) as client:
                 yield Bench(context.params, client, sandbox)
@@ -125,6 +127,12 @@ class Bench:
     @cached_property
     def _programs(self) -> dict[str, Program]:
         return programs(self.params)
+
+
+def _runs_code(params: BenchmarkParams) -> bool:
+    named = [*params.prompted, *(agent_of(program, params) for program in programs(params).values())]
+    agents = (plugins.load("agent", name, AGENTS) for name in named)
+    return any(isinstance(agent, type) and "sandbox" in wanted_by(agent) for agent in agents)
 
 
 def has_fixed_scale(name: str) -> bool:

@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 import pandas as pd
@@ -89,20 +89,15 @@ class BenchmarkFeature(Feature):
     def input_files(self, params: BenchmarkParams) -> Iterable[str]:
         return [*params.programs, *filter(None, [params.train_on])]
 
-    def estimate(self, run: Benchmark) -> Iterable[dict[str, Any]]:
-        from balmslab.benchmark.dry_run import estimate
-
-        agents_of(run)
-        return estimate(run.params, run.cases, run.agent_rows)
-
     def manifest(self, run: Benchmark, tables: dict[str, pd.DataFrame]) -> dict[str, dict[str, Any]]:
         """The models and prompts are read from the traces, so they are those that were used, even in a replay."""
         params, asked = run.params, tables["predictions.parquet"].query("backbone != ''")
         models = {str(name): _revision(own["trace"]) for name, own in asked.query("calls > 0").groupby("backbone")}
         scales = ", ".join(map(str, run.scales.values()))
+        decodings = decoding_of(params, params.backbones, run.sent("agents"))
         return {
             "models": models,
-            "decoding": {name: each for name, each in decoding_of(params, params.backbones).items() if name in models},
+            "decoding": {name: each for name, each in decodings.items() if name in models},
             "prompts": {name: _prompts(own["trace"]) for name, own in asked.groupby(names.agents(asked), sort=False)},
             "programs": {name: hash_texts([each.model_dump_json()]) for name, each in grid.programs(params).items()},
             "metrics": {MAE: {"version": _MAE_VERSION, "target": ", ".join(run.scales), "scale": scales}},
@@ -114,12 +109,10 @@ class BenchmarkFeature(Feature):
         return sections(results)
 
 
-def decoding_of(params: BenchmarkParams, backbones: list[Any]) -> dict[str, dict[str, Any]]:
+def decoding_of(params: BenchmarkParams, backbones: list[Any], sent: Mapping[str, Any]) -> dict[str, dict[str, Any]]:
     usual = SAMPLING_TEMPERATURE if params.replicates > 1 else 0.0
     seeds = range(params.seed, params.seed + params.replicates)
-    return {
-        b.label(backbones): decoding(b, usual if b.temperature is None else b.temperature, seeds) for b in backbones
-    }
+    return {each.label(backbones): decoding(each, usual, seeds, sent) for each in backbones}
 
 
 def _revision(traces: pd.Series) -> str:

@@ -61,9 +61,10 @@ class JudgesFeature(Feature):
 
     def manifest(self, run: Any, tables: Any) -> dict[str, dict[str, Any]]:
         judges, rubrics = run.params.judges, rubrics_in_use(run.params)
+        seeds, sent = [run.params.seed], run.sent("judgements")
         return {
             "judges": revisions(run.folder.journal, judges),
-            "decoding": {judge_role(each.label(judges)): decoding(each, 0.0, [run.params.seed]) for each in judges},
+            "decoding": {judge_role(each.label(judges)): decoding(each, 0.0, seeds, sent) for each in judges},
             "sheets": _sheets(run.params),
             "rubrics": {rubric.name: RubricUsed(version=rubric.version, sha256=rubric.digest) for rubric in rubrics},
             "metrics": {

@@ -6,11 +6,10 @@ from dataclasses import dataclass
 from typing import Any, Literal
 
 import dspy
-from dspy.utils.exceptions import AdapterParseError, LMUnexpectedError
 
 from balmslab.agents.wording import describe_person, describe_task, describe_window, number
 from balmslab.backbones.engine import UnusableReply
-from balmslab.backbones.spec import Backbone
+from balmslab.backbones.spec import DEFAULT_MAX_TOKENS, SHORT_TEXT, Backbone
 from balmslab.cases.case import Case
 from balmslab.judges.rubric import Metric, Tier
 
@@ -36,23 +35,23 @@ class Grade:
 
 
 class Judge(dspy.Module):
-    """Call it inside ``backbones.engine.using``. It decodes greedily, whatever temperature the backbone names.
+    """Call it inside ``backbones.engine.using``. It decodes greedily, unless the backbone names a temperature.
 
     ``reason_chars`` caps each justification, on servers that enforce a schema. With 0, none is asked for.
     """
 
     def __init__(self, tier: Tier, reason_chars: int | None = None) -> None:
         self.tier = tier
-        self.grade = dspy.Predict(_signature(tier, reason_chars), temperature=0.0)
+        self.grade = dspy.Predict(_signature(tier, reason_chars))
 
     def forward(self, context: str, text: str) -> dspy.Prediction:
         """``grades``, one for each metric. A reply that is unreadable, cut off or off a scale leaves all unscored."""
         try:
             reply = self.grade(context=context, text=quoted(text))
-        except AdapterParseError as error:
+        except dspy.AdapterParseError as error:
             field = re.match(r"(?:Failed to parse field )?(\w+)_score\b", str(error))
             return self._unscored(f"off the scale: {field[1]}" if field else "unreadable reply")
-        except LMUnexpectedError as error:
+        except dspy.LMUnexpectedError as error:
             if isinstance(error.__cause__, UnusableReply):
                 return self._unscored(str(error.__cause__))
             raise
@@ -66,7 +65,8 @@ def reason_chars(tier: Tier, backbone: Backbone) -> int | None:
     """The cap that lets an embedded model finish its reply even at a token a character, as digits take."""
     if backbone.provider != "embedded":
         return None
-    return min(backbone.max_chars, max(backbone.max_tokens // len(tier.metrics) - _OVERHEAD, _SHORTEST_REASON))
+    share = (backbone.max_tokens or DEFAULT_MAX_TOKENS) // len(tier.metrics) - _OVERHEAD
+    return min(backbone.max_chars or SHORT_TEXT, max(share, _SHORTEST_REASON))
 
 
 def context_of(case: Case, label: float, prediction: float | None) -> str:

@@ -32,7 +32,7 @@ def judge_run(context: Context) -> Iterator[pd.DataFrame]:
     that grade temporal accuracy.
     """
     run, params = context.run, context.params
-    texts = [*rationales(run.cases, run.table("predictions"), params.seed), *_planted(params, run.cases)]
+    texts = [*rationales(run.cases, run.table("predictions"), params.seed), *planted_texts(params, run.cases)]
     yield ask_panel(context, texts, _COLUMNS)
 
 
@@ -51,7 +51,7 @@ def _context(cases: Cases, row: int, variant: str, seed: int, prediction: float 
     return context_of(shown(cases, row, variant, seed), cases.table["label"].iloc[row], prediction)
 
 
-def _planted(params: JudgeParams, all_cases: list[Cases]) -> Iterator[Text]:
+def planted_texts(params: JudgeParams, all_cases: list[Cases]) -> Iterator[Text]:
     """On the run's longest window, for cases spread over participants. Each text comes with the right prediction."""
     cases = max(all_cases, key=lambda cases: cases.setting.lookback)
     table, wanted = cases.table, min(params.limit or MOST_PLANTED, MOST_PLANTED)

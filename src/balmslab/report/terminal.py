@@ -22,15 +22,18 @@ def finished(folder: Path) -> str:
     return "\n" + "\n\n".join([*parts, "\n".join(ending)])
 
 
-def estimate(cells: pd.DataFrame) -> str:
-    if cells.empty:
+def estimate(rows: pd.DataFrame) -> str:
+    if rows.empty:
         return "This run has no agents: 0 calls and 0 tokens."
-    caveat = (
-        ""
-        if "role" in cells
-        else " Code agents are counted as using every step; judges, probes and repairs are not counted."
-    )
-    return (
-        f"{aligned(cells)}\n\nIn all: {cells['calls'].sum():,} calls and about {cells['tokens'].sum():,} tokens, "
-        f"less what the journal holds.{caveat}"
-    )
+    priced = rows["usd"].notna()
+    shown = rows.assign(usd=rows["usd"].map("{:,.2f}".format, na_action="ignore")).astype(object).fillna("")
+    lines = [
+        f"In all: {rows['calls'].sum():,} calls and about {rows['tokens'].sum():,} tokens, less what the journal holds."
+    ]
+    if "system" in rows:
+        lines.append("Code agents are counted as using every step, and every repair as needed.")
+    if priced.any():
+        lines.append(f"At list prices that is about ${rows['usd'].sum():,.2f}. A reasoning model's thinking is extra.")
+        if unpriced := rows.loc[~priced, "backbone"].unique().tolist():
+            lines.append(f"It leaves out {', '.join(unpriced)}, for which no price is known.")
+    return "\n".join([aligned(shown if priced.any() else shown.drop(columns="usd")), "", *lines])

@@ -79,7 +79,6 @@ def _replies(path: Path, labels: dict[str, str]) -> dict[tuple[str, bool, str], 
         request, result = record["request"], record["result"]
         if "messages" in request and request["backbone"] in labels and not result.get("error"):
             label = labels[request["backbone"]]
-            found[label, request["temperature"] > 0, journal.key_of(request | {"backbone": label})] = hash(
-                result["text"]
-            )
+            sampled = request["temperature"] > 0 or "temperature" in result.get("sent", {})  # the server refused 0
+            found[label, sampled, journal.key_of(request | {"backbone": label})] = hash(result["text"])
     return found

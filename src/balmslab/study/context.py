@@ -1,8 +1,9 @@
 """What a stage works with: its params, the run's journal and models, and the cluster if there is one."""
 
+import threading
 from collections.abc import Callable, Generator, Iterable, Iterator
-from contextlib import closing, contextmanager
-from functools import cached_property
+from contextlib import ExitStack, closing, contextmanager
+from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any
 
 from balmslab.backbones.budget import Budget
@@ -18,11 +19,24 @@ if TYPE_CHECKING:
 
 
 class Context:
-    """Every model of a stage is opened here, so all share one journal and budget, and none escapes the guard."""
+    """Every model of a stage is opened here, so all share one journal and budget, and none escapes the guard.
 
-    def __init__(self, run: Any, params: Any = None) -> None:
+    Args:
+        run: The experiment.
+        params: Its params, or those of them that the stage may read.
+        backbones: All that the run will call. Each is tried before the first call that the journal cannot answer.
+
+    Attributes:
+        checks: Whatever else must not raise before that call.
+    """
+
+    def __init__(self, run: Any, params: Any = None, backbones: Iterable[Backbone] = ()) -> None:
         self.run, self.params = run, params or run.params
         self.revisions: dict[str, str] = {}
+        self.sent: dict[str, dict[str, Any]] = {}
+        self.checks: list[Callable[[], object]] = []
+        self._untried, self._preflight_lock = list(backbones), threading.Lock()
+        self._preflight_error: UserError | None = None
 
     @cached_property
     def journal(self) -> Journal:
@@ -31,12 +45,10 @@ class Context:
 
     @contextmanager
     def client(self, backbone: Backbone) -> Iterator["Client"]:
-        from balmslab.backbones.client import Client, connect
-
-        check_backbones(self.params, [backbone], simulated=self.run.all_simulated)
-        model = connect(backbone, timeout=self.params.timeout, retries=self.params.retries, find=workspace.find)
-        with Client(backbone, model, self.journal, self._budget) as client:
+        with ExitStack() as opened:  # so that Ctrl-C also ends a server that the preflight is waiting for
+            client = opened.enter_context(self._open(backbone, partial(self._preflight, backbone, opened)))
             yield client
+        self.sent[backbone.identity] = client.sent
         if backbone.provider == "embedded" and client.revision:
             self.revisions[backbone.name] = client.revision
 
@@ -58,6 +70,34 @@ class Context:
         """As the built-in ``map``, on the cluster if there is one."""
         with self.cluster(simulated=simulated) as cluster:
             yield from (cluster.map if cluster else map)(work, jobs)
+
+    def _open(self, backbone: Backbone, preflight: Callable[[], None] | None = None) -> "Client":
+        from balmslab.backbones.client import Client, connect
+
+        params, simulated = self.params, self.run.all_simulated
+        check_backbones(params, [backbone], simulated=simulated)
+        may_leave = simulated or params.allow_remote
+        model = connect(
+            backbone, timeout=params.timeout, retries=params.retries, find=workspace.find, may_leave=may_leave
+        )
+        return Client(backbone, model, self.journal, self._budget, preflight)
+
+    def _preflight(self, caller: Backbone, opened: ExitStack) -> None:
+        """Find now what would otherwise stop the run after it has paid. The caller's own call is its trial."""
+        with self._preflight_lock:
+            if self._preflight_error:
+                raise self._preflight_error
+            try:
+                while self.checks:
+                    self.checks.pop()()
+                while self._untried:
+                    other = self._untried.pop(0)
+                    if other.identity != caller.identity and not self.journal.has_answered(other.identity):
+                        with opened.push(self._open(other)) as client:
+                            client.check()
+            except UserError as error:
+                self._preflight_error = error
+                raise
 
     @cached_property
     def _budget(self) -> Budget:

@@ -11,6 +11,7 @@ import pandas as pd
 
 from balmslab import plugins
 from balmslab.backbones import weights
+from balmslab.backbones.spec import Backbone
 from balmslab.files import replacing
 from balmslab.study import handover, notebook, own_code, provenance, workspace
 from balmslab.study.context import Context
@@ -109,6 +110,18 @@ class Experiment:
         run = self.snapshot()
         return concat(run._table(stage) for stage in run.stages() if stage.table == name)
 
+    def backbones(self) -> list[Backbone]:
+        """Every model that the stages call: those among the params that they read."""
+        keys = {key for stage in self.stages() if stage.when(self.params) for key in stage.keys}
+        values = [value for key, value in self.params if key in keys]
+        entries = [entry for value in values for entry in (value if isinstance(value, list) else [value])]
+        return [entry for entry in entries if isinstance(entry, Backbone)]
+
+    def sent(self, stage: str) -> dict[str, dict[str, Any]]:
+        """For each backbone of a stage, by identity, how its requests differed from what params ask for."""
+        run = self.snapshot()
+        return next((run._receipt(s).sent for s in run.stages() if s.name == stage and s.when(run.params)), {})
+
     def own(self, kind: str, name: str) -> Any:
         """The user's object of this name, as it was when first asked for."""
         if (kind, name) not in self._own:
@@ -189,7 +202,7 @@ class Experiment:
     def _compute(self, stage: Stage, key: str, *, live: bool) -> Receipt:
         self.check(replay=not live)
         compute, file = plugins.load("stage", stage.compute), f"stages/{stage.name}.parquet"
-        context = Context(self, self.params.only(stage.keys, replay=not live))
+        context = Context(self, self.params.only(stage.keys, replay=not live), self.backbones())
         if len(self._unedited()) < len(self._own):
             key = ""  # it describes code that is no longer what will run
         with self.locked():
@@ -201,7 +214,7 @@ class Experiment:
             receipt = Receipt(key=key, digest=digest, files=stamps(self.folder, [file, *read]))
             if "journal" in vars(context):
                 receipt.journal, receipt.revisions = journal_mark(self.folder), context.revisions
-                receipt.provisional = context.journal.gave_transient
+                receipt.sent, receipt.provisional = context.sent, context.journal.gave_transient
             receipt.save(self.folder, stage.name)
         return receipt
 

@@ -1,13 +1,13 @@
 """The manifest: all that can change a run's numbers. It holds no secret and no participant's data."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, Literal
 
 from pydantic import BaseModel
 
 from balmslab.backbones import journal
-from balmslab.backbones.spec import Backbone
+from balmslab.backbones.spec import DEFAULT_MAX_TOKENS, Backbone
 from balmslab.data.scale import Scale
 
 FORMAT_VERSION = 2
@@ -79,6 +79,22 @@ def revisions(path: Path, specs: Sequence[Backbone]) -> dict[str, str]:
     return {spec.label(specs): found.get(spec.identity, "") for spec in specs}
 
 
-def decoding(spec: Backbone, temperature: float, seeds: Iterable[int]) -> dict[str, Any]:
-    limits = {"max_tokens", "response_format", *(("context", "max_chars") if spec.provider == "embedded" else ())}
-    return {"temperature": temperature, "seeds": list(seeds)} | spec.model_dump(include=limits)
+def decoding(
+    spec: Backbone, temperature: float, seeds: Iterable[int], sent: Mapping[str, Mapping[str, Any]]
+) -> dict[str, Any]:
+    """A backbone's entry under ``decoding``: the settings that its server was sent, with None for one left out.
+
+    Args:
+        spec: The backbone.
+        temperature: The one that it gets unless it names its own.
+        seeds: Those of its replicates.
+        sent: By identity, how a stage's requests differed from what params ask for.
+    """
+    keys = {"response_format", "reasoning_effort", *(("context", "max_chars") if spec.provider == "embedded" else ())}
+    changed = dict(sent.get(spec.identity, {}))
+    asked = {
+        "temperature": temperature if spec.temperature is None else spec.temperature,
+        "seeds": list(seeds) if changed.pop("seed", True) else [],
+        "max_tokens": spec.max_tokens or DEFAULT_MAX_TOKENS,
+    }
+    return asked | spec.model_dump(include=keys) | changed

@@ -3,7 +3,7 @@
 import hashlib
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 from pydantic import BaseModel
 
@@ -22,6 +22,7 @@ class Receipt(BaseModel):
         files: The stamp of its output, and of each file that the user's own code read.
         journal: The length and hash of the journal, which may since have grown and not otherwise changed.
         revisions: Of the embedded models that answered.
+        sent: For each backbone, how its requests differed from what params ask for.
         provisional: Whether a call met a passing fault, which a live run asks for again.
     """
 
@@ -30,6 +31,7 @@ class Receipt(BaseModel):
     files: dict[str, Stamp] = {}
     journal: tuple[int, str] | None = None
     revisions: dict[str, str] = {}
+    sent: dict[str, dict[str, Any]] = {}
     provisional: bool = False
 
     @classmethod

@@ -61,7 +61,7 @@ class Feature:
         return ()
 
     def estimate(self, run: Any) -> Iterable[dict[str, Any]]:
-        """Its rows of a dry run."""
+        """Rows for a dry run, of systems that it runs itself."""
         return ()
 
     def manifest(self, run: Any, tables: dict[str, pd.DataFrame]) -> dict[str, dict[str, Any]]:

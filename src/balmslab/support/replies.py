@@ -41,12 +41,12 @@ def estimate(study: Any) -> pd.DataFrame:
     params, tables, costs = study.params.model_copy(update={"concurrency": 1}), [study.given], []
     for name, backbone in study.writers.items():
         tables.append(_written(params, client := DryRunClient(backbone), name, study.questions))
-        costs.append(("writer", name, client.calls, client.tokens))
+        costs.append({"role": "writer", "backbone": name} | client.usage.columns(backbone))
     texts = [*texts_of(pd.concat(tables)), *_planted(params.limit)]
     for backbone in params.judges:
         grade_texts(params, client := DryRunClient(backbone), study.rubrics, texts)
-        costs.append(("judge", backbone.label(params.judges), client.calls, client.tokens))
-    return pd.DataFrame(costs, columns=["role", "backbone", "calls", "tokens"])
+        costs.append({"role": "judge", "backbone": backbone.label(params.judges)} | client.usage.columns(backbone))
+    return pd.DataFrame(costs)
 
 
 def texts_of(replies: pd.DataFrame) -> Iterator[Text]:

@@ -59,7 +59,7 @@ class SupportFeature(JudgesFeature):
     def manifest(self, run: "Study", tables: Any) -> dict[str, dict[str, Any]]:
         """The writers' prompt is whole in params."""
         parts, writers = super().manifest(run, tables), list(run.writers.values())
-        parts["decoding"] = decoding_of(run.params, writers) | parts["decoding"]
+        parts["decoding"] = decoding_of(run.params, writers, run.sent("replies")) | parts["decoding"]
         return parts | {"models": revisions(run.folder.journal, writers)}
 
 
@@ -114,10 +114,13 @@ class Study(Experiment):
         return study.perform("audit")
 
     def estimate(self) -> pd.DataFrame:
-        """The calls and tokens of each writer and judge, as if the journal were empty. No model is called."""
+        """The calls, tokens and price of each writer and judge, as if the journal were empty. No model is called."""
         from balmslab.support.replies import estimate
 
         return estimate(self.snapshot())
+
+    def backbones(self) -> list[Backbone]:
+        return [*self.writers.values(), *super().backbones()]
 
     def refresh(self) -> None:
         params = self.params

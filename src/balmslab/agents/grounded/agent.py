@@ -129,7 +129,7 @@ class Grounded(dspy.Module):
             sentence = self._sentence(fact, "")
             vetting = vet(sentence, fact, window)
             drafted += vetting.checked
-            if vetting.false:
+            if vetting.false or active().dry_run:
                 sentence = self._sentence(fact, f'You wrote "{sentence}" That is false: {vetting.false}.')
                 vetting = vet(sentence, fact, window)
                 false_before, false_after = false_before + 1, false_after + bool(vetting.false)
