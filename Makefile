@@ -17,13 +17,15 @@ test: $(LENS)
 	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist loadfile
 	TQDM_DISABLE=1 $(BIN)/pytest --nbval --nbval-current-env notebooks
 
-# Against real llama-server and Ollama. Where either is not on PATH, conda-forge's builds are installed beside the rest.
+# Against real llama-server and Ollama. One that is not on PATH is installed from conda-forge, each in a prefix of its
+# own: side by side, Ollama loads llama.cpp's libggml and crashes.
 CONDA ?= $(firstword $(shell command -v micromamba; command -v mamba; command -v conda) conda)
-SERVERS := $(CURDIR)/.venv/servers
-test-servers: export PATH := $(PATH):$(SERVERS)/bin
+SERVERS ?= $(CURDIR)/.venv/servers
+FROM_FORGE = $(CONDA) create --yes --quiet --override-channels --channel conda-forge --prefix
+test-servers: export PATH := $(PATH):$(SERVERS)/llama/bin:$(SERVERS)/ollama/bin
 test-servers: $(INSTALLED)
-	@{ command -v llama-server && command -v ollama; } >/dev/null \
-	    || $(CONDA) create --yes --quiet --prefix $(SERVERS) --override-channels --channel conda-forge 'llama.cpp=*=cpu*' 'ollama=*=cpu*'
+	command -v llama-server || $(FROM_FORGE) $(SERVERS)/llama llama.cpp
+	command -v ollama || $(FROM_FORGE) $(SERVERS)/ollama 'ollama=*=cpu*'
 	$(BIN)/pytest -m servers tests/backbones/test_real_servers.py
 
 lab: $(INSTALLED)

@@ -156,6 +156,19 @@ def test_a_halved_prompt_is_a_failure_and_so_is_one_that_version_1_scored(make_r
     assert "read 1026 tokens" in make_run(**keys, replay=True).predict_agents().loc[0, "failure"]
 
 
+@pytest.mark.parametrize(
+    ("count", "grows", "calls"), [(1024, False, 2), (5002, False, 2), (1024, True, 2), (900, True, 1)]
+)
+def test_ollamas_round_count_is_a_cut_if_a_longer_prompt_gets_the_same(make_run, server, count, grows, calls):
+    def ollama(call):
+        usage = {"prompt_tokens": count + 5 * grows * (len(server.calls) - 1), "completion_tokens": 1}
+        return completion({"content": '{"score": 2}'}, "stop", system_fingerprint="fp_ollama", usage=usage)
+
+    server.script = ollama
+    assert make_run(limit=1).predict_agents().loc[0, "failure"].startswith("prompt too long") != grows
+    assert len(server.calls) == calls
+
+
 def test_borrowed_replies_of_another_revision_are_not_mixed_in(make_run, server, tmp_path):
     lender = make_run(limit=3, out=tmp_path / "lender")
     lender.predict_agents()

@@ -16,7 +16,8 @@ from balmslab.backbones import journal, weights
 
 pytestmark = pytest.mark.servers
 CONTEXT = 1024
-SMALL = {"channels": "few", "channel_sets": {"few": ["sleep_minutes", "resting_hr"]}, "concurrency": 1, "retries": 1}
+SMALL = {"channels": "few", "channel_sets": {"few": ["sleep_minutes", "resting_hr"]}, "concurrency": 1}
+SMALL |= {"retries": 1, "timeout": 120}
 
 
 class RealServer:

@@ -23,6 +23,7 @@ _FAILURES_IN_A_ROW = 8
 _CONNECT_SECONDS = 10
 _TOKENS_A_TIMEOUT = 4096
 _OLLAMA_PORT = 11434
+_KEPT_TOKENS = 14  # how far past half its context Ollama's cut may fall, with the usual values of num_keep
 
 
 class Unreachable(UserError):
@@ -122,11 +123,24 @@ class Endpoint:
             post = self._wire.write(question, capped=capped)
             outcome = self._post(post)
             if isinstance(outcome, Reply):
+                if not outcome.error and self._wire.is_ollama and self._was_cut(question, outcome.prompt_tokens):
+                    return replace(outcome, error=question.cut_message(outcome.prompt_tokens))
                 return outcome
             if not self._wire.adapt(post, outcome):
                 if not self._wire.cap_is_too_large(post, outcome):
                     return self._failure(post, outcome)
                 capped = False
+
+    def _was_cut(self, question: Question, tokens_read: int) -> bool:
+        """A count at a round number may be Ollama's limit. It is, if a longer prompt comes to the same count."""
+        if tokens_read < 255 or all((tokens_read + 1) % unit > _KEPT_TOKENS for unit in (256, 500)):
+            return False
+        *earlier, last = question.messages
+        longer = [*earlier, last | {"content": last["content"] + "\nPlease go on."}]
+        outcome = self._post(self._wire.write(replace(question, messages=longer, schema=None, max_tokens=1)))
+        if isinstance(outcome, Fault) and outcome.kind is Kind.TRANSIENT:
+            raise _Transient(str(outcome), retry_after=outcome.retry_after)
+        return isinstance(outcome, Reply) and outcome.prompt_tokens == tokens_read
 
     def _post(self, post: Post) -> Reply | Fault:
         question, start = post.question, time.perf_counter()

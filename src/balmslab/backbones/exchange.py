@@ -53,8 +53,7 @@ class Question:
         """
         pieces, half = len(_PIECES.findall(self.text)), tokens_read & ~3
         usual = half >= 1024 and half.bit_count() == 1
-        halved = (usual or (counted and half >= 256 and (half % 256 == 0 or half % 500 == 0))) and tokens_read & 2
-        if halved and (tokens_read < pieces or self.estimated_tokens > 1.8 * tokens_read):
+        if usual and tokens_read - half >= 2 and (tokens_read < pieces or self.estimated_tokens > 1.8 * tokens_read):
             return True
         if usual and tokens_read == half:
             return tokens_read < pieces

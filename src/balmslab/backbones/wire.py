@@ -61,6 +61,7 @@ class Wire:
         self._cap = _CAPS[self._azure or PROVIDERS["openai"].owns(server)]
         self._changes: dict[str, Any] = {"seed": None} if spec.provider in ("anthropic", "gemini") else {}
         self._lock = threading.Lock()
+        self.is_ollama = False  # until a reply says so
         connection = {"api_key": key or "none", "base_url": server}
         if self._anthropic:
             self._lm = lm15.AnthropicLM(**connection)
@@ -169,7 +170,8 @@ class Wire:
             raise Interrupted("the response holds no finished reply")
         question, (read, written) = post.question, self._tokens(response.usage)
         error = ""
-        if question.was_cut(read, counted=body.get("system_fingerprint") == "fp_ollama"):
+        self.is_ollama = body.get("system_fingerprint") == "fp_ollama"
+        if question.was_cut(read, counted=self.is_ollama):
             error = question.cut_message(read)
         elif refusal or response.finish_reason == "content_filter" or finish.startswith("content_filter"):
             error = f"reply refused: {' '.join(refusal.split())[:300] or 'the provider filtered it'}"
