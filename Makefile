@@ -4,7 +4,7 @@ INSTALLED := .venv/.installed
 LENS := .venv/.lens
 TORCH := 2.13.0
 
-.PHONY: run test lab install lens notebooks lens-results benchmarks pins
+.PHONY: run test test-servers lab install lens notebooks lens-results benchmarks pins
 
 run: $(INSTALLED)
 	$(BIN)/balmslab run
@@ -16,6 +16,17 @@ test: $(LENS)
 	$(BIN)/lint-imports
 	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist loadfile
 	TQDM_DISABLE=1 $(BIN)/pytest --nbval --nbval-current-env notebooks
+
+# Against real llama-server and Ollama. One that is not on PATH is installed from conda-forge, each in a prefix of its
+# own: side by side, Ollama loads llama.cpp's libggml and crashes.
+CONDA ?= $(firstword $(shell command -v micromamba; command -v mamba; command -v conda) conda)
+SERVERS ?= $(CURDIR)/.venv/servers
+FROM_FORGE = $(CONDA) create --yes --quiet --override-channels --channel conda-forge --prefix
+test-servers: export PATH := $(PATH):$(SERVERS)/llama/bin:$(SERVERS)/ollama/bin
+test-servers: $(INSTALLED)
+	command -v llama-server || $(FROM_FORGE) $(SERVERS)/llama llama.cpp
+	command -v ollama || $(FROM_FORGE) $(SERVERS)/ollama 'ollama=*=cpu*'
+	$(BIN)/pytest -m servers tests/backbones/test_real_servers.py
 
 lab: $(INSTALLED)
 	$(BIN)/jupyter lab notebooks
