@@ -72,7 +72,8 @@ def follow_schema(call):
         if "enum" in schema:
             return schema["enum"][digest % len(schema["enum"])]
         if schema.get("type") == "array":
-            return [value(schema["items"])]
+            count = schema.get("minItems", "$ref" not in schema["items"])
+            return [value(schema["items"]) + at % 3 if count > 1 else value(schema["items"]) for at in range(count)]
         plain = {"string": f"Scripted text {digest}.", "boolean": True}
         return plain.get(schema.get("type"), schema.get("minimum", 0) + digest % 2)
 

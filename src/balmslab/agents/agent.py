@@ -6,6 +6,7 @@ import numbers
 from typing import Any, Self
 
 import dspy
+import numpy as np
 
 from balmslab import plugins
 from balmslab.agents import AGENTS
@@ -51,7 +52,10 @@ class Agent(System):
         trace.ended = trace.ended or "answered"
         rationale = str(answer.get("reasoning") or answer.get("rationale") or "")
         value, fallback = float(scale.nearest(float(score))), str(answer.get("fallback") or "")
-        return Prediction(value, estimate=float(score), rationale=rationale, fallback=fallback, trace=trace)
+        distribution = answer.get("distribution")
+        if not isinstance(distribution, np.ndarray) or distribution.shape != (scale.size,):
+            return Prediction(value, float(score), rationale=rationale, fallback=fallback, trace=trace)
+        return Prediction(value, float(distribution @ scale.points), distribution, rationale, "", fallback, trace)
 
 
 def build(name: str, **offered: Any) -> dspy.Module:

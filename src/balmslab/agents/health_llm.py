@@ -7,6 +7,8 @@ from balmslab.agents.wording import describe_person, describe_task, describe_win
 from balmslab.cases.case import Case
 from balmslab.data.scale import Scale
 
+_TABLE = "one row a day, oldest first"
+
 
 class ReadWindow(dspy.Signature):
     """You estimate how a person felt from their wearable and phone data."""
@@ -21,4 +23,7 @@ class HealthLLM(dspy.Module):
         self.answer = answerer(ReadWindow, scale, cot)
 
     def forward(self, case: Case) -> dspy.Prediction:
-        return self.answer(task=describe_task(case), person=describe_person(case), window=describe_window(case))
+        shown = {"task": describe_task(case), "person": describe_person(case), "window": describe_window(case)}
+        if case.variant == "dated_table":
+            return self.answer(signature=self.answer.signature.with_updated_fields("window", desc=_TABLE), **shown)
+        return self.answer(**shown)

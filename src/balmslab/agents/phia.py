@@ -48,6 +48,8 @@ class Phia(dspy.Module):
     def forward(self, case: Case) -> dspy.Prediction:
         frames, engine, steps = frames_of(case), active(), list[str]()
         inputs = {"task": describe_task(case), "frames": _describe(case, frames), "person": describe_person(case)}
+        if case.variant == "sandbox_rules":
+            inputs["frames"] += f"\n{self._rules()}"
         engine.trace.add("loop", repl=self.repl, max_steps=self._max_steps)
         engine.trace.ended = STEP_LIMIT
         with ExitStack() as stack:
@@ -68,6 +70,16 @@ class Phia(dspy.Module):
                 seen = "\n".join(filter(None, [result.output.rstrip(), result.error]))
                 steps.append(f"Step {number}\nThought: {step.thought}\nCode:\n{code}\nObservation:\n{seen}")
         return self.answer(**inputs, steps="\n\n".join(steps))
+
+    def _rules(self) -> str:
+        if self.repl:
+            contract = "Variables last from step to step, and the value of a last expression is shown."
+        else:
+            contract = "Each step starts afresh from the frames, so no variable lasts. You see only what you print()."
+        return (
+            f"You have at most {self._max_steps} steps. {contract} Long output is cut. You can import the standard "
+            "library, scipy, statsmodels and scikit-learn. There are no plots, no files to read and no network."
+        )
 
 
 class PhiaRepl(Phia):

@@ -8,7 +8,8 @@ import numpy as np
 
 from balmslab.agents import embedder
 from balmslab.agents.answer import answerer
-from balmslab.agents.wording import describe_calendar, describe_person, describe_readings, describe_task, number
+from balmslab.agents.figures import number
+from balmslab.agents.wording import describe_calendar, describe_person, describe_readings, describe_task
 from balmslab.backbones.engine import active
 from balmslab.backbones.journal import Record, key_of
 from balmslab.cases.case import Case

@@ -7,16 +7,19 @@ from typing import Any, Literal
 import numpy as np
 from numpy.typing import NDArray
 
+from balmslab.agents import AGENTS
 from balmslab.cases.case import Case
 from balmslab.cases.cutting import Cases
 from balmslab.data.scale import Scale
 from balmslab.errors import UserError
 
 Variant = Literal[
-    "plain", "paper_scale", "other_person", "shuffled_days",
+    "plain", "paper_scale", "other_person", "shuffled_days", "dated_table", "sandbox_rules",
     "paraphrase_1", "paraphrase_2", "paraphrase_3", "paraphrase_4",
 ]  # fmt: skip
 SENSOR_CONTROLS = ("other_person", "shuffled_days")
+# Variants of one part of a prompt, and the built-in agents that have that part.
+_PRESENTATIONS = {"dated_table": ("health_llm",), "sandbox_rules": ("phia", "phia_repl")}
 SAMPLING_TEMPERATURE = 0.7  # of replicates, unless the backbone names its own
 # The task in other words. Each gives the item, the day and the scale, as the plain wording does, and nothing more.
 PARAPHRASES = {
@@ -27,11 +30,19 @@ PARAPHRASES = {
 }
 
 
+def variants_of(agent: str, asked: list[Variant]) -> list[Variant]:
+    """Those asked for, with ``plain`` in place of any that changes nothing for a built-in agent."""
+    idle = [variant for variant, agents in _PRESENTATIONS.items() if agent in AGENTS and agent not in agents]
+    return list(dict.fromkeys("plain" if variant in idle else variant for variant in asked))
+
+
 def shown(cases: Cases, row: int, variant: str, seed: int) -> Case:
     """The case in ``row`` as a variant shows it. What is random depends on the seed and the case alone."""
     case = cases[row]
     if variant == "paper_scale":
         return replace(case, scales={item: _paper_scale(scale, cases.dataset) for item, scale in case.scales.items()})
+    if variant in _PRESENTATIONS:
+        return replace(case, variant=variant)
     if variant in PARAPHRASES:
         question = PARAPHRASES[variant].format(target=case.target.replace("_", " "), scale=case.scale)
         return replace(case, question=question)

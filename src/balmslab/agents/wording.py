@@ -4,8 +4,11 @@ from collections.abc import Mapping
 
 import numpy as np
 
+from balmslab.agents.figures import number
+from balmslab.agents.table import dated_table
 from balmslab.cases.case import Case
 from balmslab.data.channels import Channel
+from balmslab.evidence.cases import window_of
 
 
 def describe_task(case: Case) -> str:
@@ -53,7 +56,8 @@ def describe_calendar(case: Case) -> str:
 def describe_window(case: Case) -> str:
     """Return the window of ``case`` as text: its dates, then a line of values a channel, oldest day first.
 
-    A missing day is NaN. On a history track, the person's earlier reports are one more line.
+    A missing day is NaN. On a history track, the person's earlier reports are one more line. Under the
+    variant ``dated_table`` it is a table with a row a day instead.
 
     >>> from balmslab.cases import cutting, protocols, setting
     >>> cube = balmslab.simulate(people=3, days=20)
@@ -61,6 +65,9 @@ def describe_window(case: Case) -> str:
     >>> balmslab.describe_window(case).splitlines()[1]
     'Steps: [6555, 3253, NaN]'
     """
+    if case.variant == "dated_table" and (headings := _headings(case)):
+        window = window_of(case)
+        return "\n".join([describe_calendar(case), *dated_table(case, window, headings, window.days)])
     series = {title(case.channels[name]): values for name, values in case.recorded().items()}
     if not np.isnan(case.reported).all():
         series[f"Earlier reports of {_spoken(case.target)}"] = case.reported
@@ -79,11 +86,11 @@ def title(channel: Channel) -> str:
     return channel.long_name if said_already else f"{channel.long_name} ({channel.units})"
 
 
-def number(value: float) -> str:
-    """Three significant digits, or the whole number if that has more."""
-    if np.isnan(value):
-        return "NaN"
-    return f"{value:.0f}" if abs(value) >= 100 else f"{value:.3g}"
+def _headings(case: Case) -> dict[str, str]:
+    headings = {name: title(case.channels[name]) for name in case.recorded()}
+    if not np.isnan(case.reported).all():
+        headings.setdefault(case.target, f"Earlier reports of {_spoken(case.target)}")
+    return headings
 
 
 def _spoken(name: str) -> str:

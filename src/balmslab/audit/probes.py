@@ -11,7 +11,7 @@ import numpy as np
 from numpy.random import Generator
 
 from balmslab import evidence
-from balmslab.agents.wording import number
+from balmslab.agents.figures import number
 from balmslab.cases.case import Case, History
 from balmslab.data.scale import Scale
 from balmslab.evidence import Series, Window

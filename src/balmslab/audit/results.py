@@ -24,7 +24,7 @@ TRACE_FAULTS = {
     "F5": "slots as days",
     "collapse": "mode collapse",
 }
-_DRAFTS = ["drafted", "false_before", "false_after", "worded", "sentences"]
+_DRAFTS = ["drafted", "false_before", "false_after", "written", "dropped", "worded", "sentences"]
 _ONE = [*CELL, "case"]
 _KINDS = ["supported", "unverifiable", *FAULTS]
 
@@ -167,7 +167,8 @@ class Audited(Scores):
         for row in rows.dropna(subset="worded_rate").itertuples():
             drafts = f"{row.draft_fault_rate:.0%} of the model's checkable sentences were false before repair"
             drafts = drafts if pd.notna(row.draft_fault_rate) else "the model wrote no sentence that could be checked"
-            yield f"{row.name}: {drafts}, and {row.worded_rate:.0%} of the final sentences are in its own words."
+            dropped = f", {row.dropped_rate:.0%} of all were dropped" if pd.notna(row.dropped_rate) else ""
+            yield f"{row.name}: {drafts}{dropped}, and {row.worded_rate:.0%} of the final sentences are its own."
 
 
 def _rate(own: pd.DataFrame, kind: str) -> Estimate:
@@ -218,6 +219,7 @@ def _summary(own: pd.DataFrame) -> dict[str, float]:
         "guessed_rate": share("guessed", "supported"),
         "draft_fault_rate": share("false_before", "drafted"),
         "redraft_fault_rate": share("false_after", "drafted"),
+        "dropped_rate": share("dropped", "written"),
         "worded_rate": share("worded", "sentences"),
     }
 

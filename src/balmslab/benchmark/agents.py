@@ -20,7 +20,7 @@ from balmslab.agents.variants import SAMPLING_TEMPERATURE, shown
 from balmslab.backbones.client import Client
 from balmslab.backbones.engine import Decoding, ModelClient
 from balmslab.backbones.relay import Message, Relay, answer
-from balmslab.benchmark.grid import NO_MODEL, Cell, agent_cells, agent_of, programs
+from balmslab.benchmark.grid import NO_MODEL, UNBLENDED, Cell, agent_cells, agent_of, programs
 from balmslab.benchmark.params import AgentOptions, BenchmarkParams, no_paper_scale
 from balmslab.benchmark.predictions import tabulate
 from balmslab.cases.case import Case
@@ -90,6 +90,8 @@ class Bench:
         module = build(cell.system, scale=scale, cot=cell.cot, sandbox=self.sandbox, **options)
         if cell.variant == NO_MODEL:
             module.drop_model()
+        if cell.variant == UNBLENDED:
+            module.unblend()
         if cell.variant in self._programs:
             module.load_state(self._programs[cell.variant].state)
         return module

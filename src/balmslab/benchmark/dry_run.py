@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from balmslab.backbones.dry_run import DryRunClient, Usage
 from balmslab.backbones.spec import Backbone
 from balmslab.benchmark.agents import Bench
-from balmslab.benchmark.grid import Cell, agent_cells
+from balmslab.benchmark.grid import UNBLENDED, Cell, agent_cells
 from balmslab.benchmark.params import BenchmarkParams
 from balmslab.cases.cutting import Cases
 from balmslab.sandbox.on_demand import OnDemand
@@ -40,6 +40,8 @@ def estimate_cells(
             bench = Bench(params.model_copy(update={"concurrency": 1}), client, sandbox)
             for cases in all_cases:
                 for cell in agent_cells(params, cases.setting, backbone):
+                    if cell.variant == UNBLENDED:  # its prompts are the plain row's
+                        continue
                     alike = cell.system, cell.setting, cell.cot, cell.variant
                     own = bench.rows_of(cell, cases, rows[cases.target])
                     known[alike] = known.get(alike) or _usage(bench, client, cell, cases, own)

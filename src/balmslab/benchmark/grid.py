@@ -1,7 +1,7 @@
 """The grid that params span: one cell for each system in each setting."""
 
 import copy
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import product
 from pathlib import Path
 from typing import Any, get_args
@@ -9,7 +9,7 @@ from typing import Any, get_args
 from balmslab import plugins
 from balmslab.agents import AGENTS
 from balmslab.agents.programs import Program
-from balmslab.agents.variants import SENSOR_CONTROLS, Variant
+from balmslab.agents.variants import SENSOR_CONTROLS, Variant, variants_of
 from balmslab.backbones.spec import Backbone
 from balmslab.baselines import BASELINES, comparator
 from balmslab.benchmark.params import BenchmarkParams
@@ -23,6 +23,7 @@ SETTING = ["target", "inputs", "cutoff", "lookback", "channels", "horizon"]
 CELL = ["system", "backbone", "cot", *SETTING, "variant", "replicate"]
 NO_SENSORS = "no_sensors"
 NO_MODEL = "no_model"
+UNBLENDED = "unblended"
 CONTROLS = (NO_SENSORS, NO_MODEL, *SENSOR_CONTROLS)  # variants that are shown, and not ranked
 
 
@@ -79,14 +80,19 @@ def baseline_cells(named: list[str], needed: list[str], setting: Setting) -> lis
 
 
 def agent_cells(params: BenchmarkParams, setting: Setting, backbone: Backbone) -> list[Cell]:
-    """A compiled program is a variant named after its file. An agent that can ``drop_model`` has that as a control."""
+    """A compiled program is a variant named after its file.
+
+    An agent that can ``drop_model`` has that as a control, and one that can ``unblend`` has that beside its plain row.
+    """
     label, replicates = backbone.label(params.backbones), range(params.replicates)
     agents = {name: plugins.load("agent", name, AGENTS) for name in params.prompted}
     cells = [
         Cell(name, setting, label, cot, "" if variant == "plain" else variant, replicate)
         for name, agent in agents.items()
-        for cot, variant, replicate in product(_cot_of(agent, params), params.variants, replicates)
+        for cot, variant, replicate in product(_cot_of(agent, params), variants_of(name, params.variants), replicates)
     ]
+    blended = (cell for cell in cells if not cell.variant and hasattr(agents[cell.system], "unblend"))
+    cells += [replace(cell, variant=UNBLENDED) for cell in blended]
     for (name, program), replicate in product(programs(params).items(), replicates):
         cells.append(Cell(agent_of(program, params), setting, label, program.cot, name, replicate))
     if backbone == params.backbones[0]:
@@ -109,6 +115,6 @@ def agent_of(program: Program, params: BenchmarkParams) -> str:
 def programs(params: BenchmarkParams) -> dict[str, Program]:
     """The saved programs that params name, by the stem of their file."""
     found = {Path(file).stem: Program.open(workspace.locate(file, params)) for file in params.programs}
-    if len(found) < len(params.programs) or found.keys() & {*get_args(Variant), NO_MODEL, NO_SENSORS}:
+    if len(found) < len(params.programs) or found.keys() & {*get_args(Variant), NO_MODEL, NO_SENSORS, UNBLENDED}:
         raise UserError("Each of `programs` is listed under its file's name, which must be its own and no variant's.")
     return found

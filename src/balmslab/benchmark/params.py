@@ -16,7 +16,7 @@ from balmslab.data.source import SeveralTargets, Source
 from balmslab.errors import UserError, unknown
 from balmslab.study.params import GRID, MANY, NUMBER, Count, Params, Plugin, Plugins, parse_yaml
 
-DEFAULT_BACKBONE = "embedded/HuggingFaceTB/SmolLM2-360M-Instruct"
+DEFAULT_BACKBONE = "embedded/ibm-granite/granite-3.3-2b-instruct"
 _Track = Annotated[str, AfterValidator(lambda track: "+".join(part.strip() for part in track.split("+")))]
 
 

@@ -59,6 +59,7 @@ class Case:
     items: dict[str, float]
     question: str = ""  # asked in place of the usual task, by a probe
     horizon: int = 0
+    variant: str = ""  # another way to show it to an agent
 
     @property
     def scale(self) -> Scale:

@@ -29,6 +29,7 @@ from balmslab.evidence.summaries import (
     median,
     missing_days,
     modes,
+    nearest_days,
     peak,
     quartiles,
     readings,

@@ -100,6 +100,12 @@ def days_where(series: Series, test: Callable[[float], bool], days: Days | None 
     return tuple(day for day, value in readings(series, days).items() if test(value))
 
 
+def nearest_days(series: Series, day: int, count: int, among: Days | None = None) -> tuple[int, ...]:
+    """The earlier days whose readings are nearest to that of ``day``, the nearest first and then the latest."""
+    value, earlier = value_on(series, day), {d: v for d, v in readings(series, among).items() if d < day}
+    return () if value is None else tuple(sorted(earlier, key=lambda d: (abs(earlier[d] - value), -d))[:count])
+
+
 def runs(days: Days) -> tuple[range, ...]:
     """Days grouped into runs of consecutive ones, oldest first."""
     present = set(days)

@@ -7,7 +7,8 @@ from typing import Any, Literal
 
 import dspy
 
-from balmslab.agents.wording import describe_person, describe_task, describe_window, number
+from balmslab.agents.figures import number
+from balmslab.agents.wording import describe_person, describe_task, describe_window
 from balmslab.backbones.engine import UnusableReply
 from balmslab.backbones.spec import DEFAULT_MAX_TOKENS, SHORT_TEXT, Backbone
 from balmslab.cases.case import Case

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from itertools import permutations
 
 from balmslab import evidence
-from balmslab.agents.wording import number
+from balmslab.agents.figures import number
 from balmslab.claims import FAULTS
 from balmslab.evidence import Series, Window
 

@@ -6,7 +6,7 @@ An answer about a daily stream is a claim that the checker can verify.
 from collections.abc import Callable
 
 from balmslab import evidence
-from balmslab.agents.wording import number
+from balmslab.agents.figures import number
 from balmslab.lens.streams import Stream
 
 _MOVES = {"up": "rose", "down": "fell", "flat": "showed no clear trend"}

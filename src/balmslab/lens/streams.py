@@ -7,7 +7,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from balmslab.agents.wording import number, title
+from balmslab.agents.figures import number
+from balmslab.agents.wording import title
 from balmslab.cases.case import Case
 from balmslab.lens.bands import spoken
 

@@ -5,8 +5,7 @@ from typing import Any
 
 import dspy
 
-from balmslab.agents.grounded.agent import CITED
-from balmslab.agents.grounded.facts import gather
+from balmslab.agents.grounded.facts import CITED, gather
 from balmslab.audit.seen import Figures, had_grounds
 from balmslab.backbones.engine import attempt
 from balmslab.cases.case import Case

@@ -1,3 +1,3 @@
-"""An agent that says only true things: code finds the facts, and a model chooses and words them. See docs/agents.md."""
+"""An agent whose figures come from code, and whose own words are checked before they stand. See docs/agents.md."""
 
 from balmslab.agents.grounded.agent import Grounded as Grounded

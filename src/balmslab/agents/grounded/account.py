@@ -2,20 +2,18 @@
 
 from collections.abc import Sequence
 
+from balmslab.agents.grounded.forecast import Distribution, band_names, percentages
 from balmslab.baselines.personal import Driver
 from balmslab.cases.case import Case
-from balmslab.cases.system import Prediction
-from balmslab.stats.calibration import central_interval
 
 _NOTICEABLE = 0.01  # of the scale's range
 _FEW_REPORTS = 5
 
 
-def describe_prior(case: Case, prior: Prediction, drivers: Sequence[Driver]) -> str:
-    assert prior.distribution is not None
-    low, high = central_interval(prior.distribution, case.scale)
+def describe_prior(case: Case, prior: Distribution, drivers: Sequence[Driver]) -> str:
+    chances = zip(band_names(case.scale), percentages(prior, case.scale), strict=True)
+    text = f"A statistical model gives these chances: {', '.join(f'{p}% for {name}' for name, p in chances)}."
     moved = ", ".join(f"{_named(case, driver)} {driver.effect:+.1f}" for driver in _noticeable(case, drivers)[:3])
-    text = f"A statistical model predicts {prior.value:g}, and gives {low:g} to {high:g} a chance of 80% or more."
     return f"{text} It was moved by {moved}." if moved else text
 
 
@@ -30,10 +28,8 @@ def account(case: Case, prior: float, score: float, drivers: Sequence[Driver]) -
     if score == prior:
         told = [f"The predicted score of {score:g} is that of a statistical model, which {basis}."]
     else:
-        told = [
-            f"A statistical model, which {basis}, predicted a score of {prior:g}.",
-            f"The language model, given the facts above, moved the predicted score to {score:g}.",
-        ]
+        moved = f"the language model moved the predicted score to {score:g}"
+        told = [f"A statistical model, which {basis}, predicted a score of {prior:g}, and {moved}."]
     return [*told, "The data are thin, so this estimate is uncertain."] if _is_sparse(case) else told
 
 

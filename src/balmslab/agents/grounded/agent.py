@@ -1,73 +1,64 @@
-"""The grounded agent's steps: choose evidence and a score, word the evidence, and mend what is false."""
+"""The grounded agent's steps: look things up, forecast and explain, mend what is faulty, and blend with the prior."""
 
+import json
+from dataclasses import dataclass
 from functools import partial
-from typing import Annotated, Any
+from typing import Any
 
 import dspy
-from pydantic import Field
 
-from balmslab.agents.answer import answerer
-from balmslab.agents.grounded import weight
+from balmslab.agents.grounded import forecast, signatures, writing
 from balmslab.agents.grounded.account import account, describe_prior
-from balmslab.agents.grounded.facts import MOST_FACTS, Fact, confirmed, gather
-from balmslab.agents.grounded.lookups import MOST_LOOKUPS, Lookup
-from balmslab.agents.grounded.vetting import vet
-from balmslab.agents.wording import describe_calendar, describe_person, describe_task
+from balmslab.agents.grounded.facts import CITED, gather
+from balmslab.agents.grounded.forecast import Distribution, Trial
+from balmslab.agents.grounded.record import describe_record
+from balmslab.agents.grounded.references import Figures
+from balmslab.agents.grounded.stored import migrated
+from balmslab.agents.grounded.tools import MOST_LOOKUPS
+from balmslab.agents.grounded.vetting import Sentence
+from balmslab.agents.wording import describe_person, describe_task
 from balmslab.backbones.engine import active, attempt
 from balmslab.baselines.personal import Driver, Personal
 from balmslab.cases.case import Case
 from balmslab.cases.folds import Training
-from balmslab.claims import check
 from balmslab.data.scale import Scale
-from balmslab.evidence import Window
 from balmslab.evidence.cases import window_of
-
-CITED = 3
-_Numbers = Annotated[list[Annotated[int, Field(ge=1, le=MOST_FACTS + MOST_LOOKUPS)]], Field(max_length=CITED)]
+from balmslab.stats.calibration import quantile
 
 
-class Weigh(dspy.Signature):
-    """You estimate how a person felt, from facts about their wearable and phone data."""
+@dataclass(frozen=True)
+class _Reply:
+    """The model's draft and forecast, with what it was shown. ``proposed`` is None if they are no probabilities."""
 
-    task: str = dspy.InputField()
-    person: str = dspy.InputField()
-    facts: str = dspy.InputField()
-    prior: str = dspy.InputField()
-    evidence: _Numbers = dspy.OutputField(desc=f"the numbers of the {CITED} facts that matter most")
-    enough: bool = dspy.OutputField(desc="true, unless you need to look up more facts")
-
-
-class Ask(dspy.Signature):
-    """You ask for more facts about a person's wearable and phone data."""
-
-    channels: str = dspy.InputField()
-    facts: str = dspy.InputField()
-    lookups: Annotated[list[Lookup], Field(max_length=MOST_LOOKUPS)] = dspy.OutputField()
-
-
-class Word(dspy.Signature):
-    """You restate a fact in one plain sentence. Keep its figures and days, and add no cause, diagnosis or advice."""
-
-    fact: str = dspy.InputField()
-    correction: str = dspy.InputField()
-    sentence: str = dspy.OutputField()
+    evidence: list[str]
+    interpretation: str
+    proposed: Distribution | None
+    record: str
+    looked_up: str
 
 
 class Grounded(dspy.Module):
-    """Moves the forecast of ``personal`` towards the model's, as far as trials on training cases justify."""
+    """Blends a model's probabilities with those of ``personal``, as far as trials on training cases justify."""
 
     baselines = ("personal",)
 
     def __init__(self, scale: Scale, cot: bool = False, calibration_cases: int = 64) -> None:
-        self.weigh = answerer(Weigh, scale, cot)
-        self.ask = dspy.Predict(Ask)
-        self.word = dspy.Predict(Word)
-        self._prior, self._weight = Personal(), 0.0
-        self._calibration_cases, self._model = calibration_cases, True
+        self.ask = dspy.Predict(signatures.Ask)
+        self.forecast = dspy.Predict(signatures.forecasting(scale, cot))
+        self.repair = dspy.Predict(signatures.Repair)
+        self._scale, self._prior, self._weight = scale, Personal(), 0.0
+        self._calibration_cases, self._model, self._blended = calibration_cases, True, True
 
     def drop_model(self) -> None:
-        """Become the control: the first facts in their own words, and the prior's score."""
+        """Become the control: the prior's score, and a few facts in code's words."""
         self._calibration_cases, self._model = 0, False
+
+    def unblend(self) -> None:
+        """Give the model's own probabilities, and no rationale. The prompts are the same, so no call is added."""
+        self._calibration_cases, self._blended = 0, False
+
+    def load_state(self, state: dict[str, Any], **options: Any) -> None:
+        super().load_state(migrated(state, self.dump_state(), self._scale), **options)
 
     def fit(self, training: Training) -> None:
         """Fit the prior, and try the model on a few training cases.
@@ -79,78 +70,81 @@ class Grounded(dspy.Module):
         blank = Personal()
         blank.fit(training.emptied())
         trials = []
-        for position in weight.sample(training, self._calibration_cases):
-            case, label = training[position], training.labels[position]
-            proposed = active().once(f"{self.dump_state()}{_identity(case)}", partial(self._trial, case, blank))
-            if proposed:
-                trials.append((self._prior.predict(case).value or 0.0, float(proposed), label))
-        self._weight = weight.learn(trials, training.scale)
+        for position in forecast.sample(training, self._calibration_cases):
+            case = training[position]
+            if found := active().once(f"{self.dump_state()}{_identity(case)}", partial(self._trial, case, blank)):
+                proposed = forecast.distribution(json.loads(found), training.scale)
+                assert proposed is not None
+                trials.append(Trial(_distribution(self._prior, case), proposed, training.labels[position]))
+        self._weight = forecast.learn(trials, training.scale)
 
     def forward(self, case: Case) -> dspy.Prediction:
-        window, drivers, prior = window_of(case), self._prior.drivers(case), self._prior.predict(case).value or 0.0
-        facts = gather(window, drivers)
-        choice = self._choose(case, window, facts, self._prior) if self._model else None
-        score = weight.blend(prior, choice.score, self._weight, case.scale) if choice else prior
-        cited = _cited(facts, choice.evidence if choice else [], drivers)
-        trace = active().trace
-        trace.add("facts", text="\n".join(fact.text for fact in facts), prior=prior, weight=self._weight)
-        sentences = self._worded(cited, window) if self._model else [fact.text for fact in cited]
-        closing = account(case, prior, score, drivers)
-        if any(finding.is_fault for finding in check(" ".join(sentences), window)):  # read together, they may differ
-            sentences = [fact.text for fact in cited]
-        if self._model:
-            own = sum(sentence != fact.text for sentence, fact in zip(sentences, cited, strict=True))
-            trace.of("repair")[0].update(worded=own, sentences=len(sentences) + len(closing))
-        fallback = "the prior: the model's reply was unusable" if self._model and not choice else ""
-        return dspy.Prediction(score=score, rationale=" ".join(sentences + closing), fallback=fallback)
+        figures, drivers = Figures(case, window_of(case)), self._prior.drivers(case)
+        prior = _distribution(self._prior, case)
+        reply = self._consult(figures, self._prior) if self._model else None
+        proposed = reply.proposed if reply else None
+        if not self._blended:
+            return dspy.Prediction(score=None) if proposed is None else _answer(proposed, case.scale)
+        blended = prior if proposed is None else forecast.blend(prior, proposed, self._weight)
+        answer, prior_score = _answer(blended, case.scale), float(quantile(prior, 0.5, case.scale))
+        closing = account(case, prior_score, answer.score, drivers)
+        sentences = self._explained(reply, figures, drivers, len(closing))
+        active().trace.add("blend", prior=prior_score, weight=self._weight)
+        answer.rationale = " ".join(sentences + closing)
+        answer.fallback = "the prior: the model's reply was unusable" if self._model and proposed is None else ""
+        return answer
 
     def _trial(self, case: Case, prior: Personal) -> str:
-        window = window_of(case)
-        choice = self._choose(case, window, gather(window, prior.drivers(case)), prior)
-        return str(choice.score) if choice else ""
+        reply = self._consult(Figures(case, window_of(case)), prior)
+        if reply is None or reply.proposed is None:
+            return ""
+        return json.dumps([float(reply.proposed[band].sum()) for band in forecast.bands(case.scale)])
 
-    def _choose(self, case: Case, window: Window, facts: list[Fact], prior: Personal) -> Any:
-        """The model's evidence and score, or None. Facts that it looks up are added to ``facts``."""
-        expected = describe_prior(case, prior.predict(case), prior.drivers(case))
-        shown = {"task": describe_task(case), "person": describe_person(case), "prior": expected}
-        choice = attempt(self.weigh, **shown, facts=_numbered(case, facts))
-        if choice and not choice.enough:
-            asked = attempt(self.ask, channels=", ".join(window.names), facts=_numbered(case, facts))
-            answers = [lookup.run(window) for lookup in asked.lookups[:MOST_LOOKUPS]] if asked else []
-            if found := [fact for fact in confirmed(answers, window) if fact not in facts]:
-                facts += found
-                choice = attempt(self.weigh, **shown, facts=_numbered(case, facts)) or choice
-        return choice if choice and case.scale.min <= choice.score <= case.scale.max else None
+    def _consult(self, figures: Figures, prior: Personal) -> _Reply | None:
+        case, drivers = figures.case, prior.drivers(figures.case)
+        shown = {
+            "task": describe_task(case),
+            "person": describe_person(case),
+            "record": describe_record(figures, drivers),
+            "prior": describe_prior(case, _distribution(prior, case), drivers),
+        }
+        asked = attempt(self.ask, **shown) if figures.window.channels else None
+        looked_up = (
+            "\n".join(dict.fromkeys(each.run(figures) for each in asked.lookups[:MOST_LOOKUPS])) if asked else ""
+        )
+        reply = attempt(self.forecast, **shown, looked_up=looked_up)
+        if reply is None:
+            return None
+        proposed = forecast.distribution(reply.probabilities, case.scale)
+        return _Reply(reply.evidence, reply.interpretation, proposed, shown["record"], looked_up)
 
-    def _worded(self, cited: list[Fact], window: Window) -> list[str]:
-        """A false sentence is sent back once. If it is still unusable, the fact's own wording stands."""
-        sentences, drafted, false_before, false_after = [], 0, 0, 0
-        for fact in cited:
-            sentence = self._sentence(fact, "")
-            vetting = vet(sentence, fact, window)
-            drafted += vetting.checked
-            if vetting.false or active().dry_run:
-                sentence = self._sentence(fact, f'You wrote "{sentence}" That is false: {vetting.false}.')
-                vetting = vet(sentence, fact, window)
-                false_before, false_after = false_before + 1, false_after + bool(vetting.false)
-            sentences.append(sentence if vetting.usable else fact.text)
-        active().trace.add("repair", drafted=drafted, false_before=false_before, false_after=false_after)
-        return sentences
+    def _explained(self, reply: _Reply | None, figures: Figures, drivers: list[Driver], closing: int) -> list[str]:
+        """The model's sound sentences. Where none of them is evidence, code states a few facts first."""
+        trace, draft = active().trace, (reply.evidence, reply.interpretation) if reply else ([], "")
+        own = writing.explain(*draft, figures, partial(self._rewritten, reply))
+        facts = [] if own.evidence else [fact.text for fact in gather(figures.window, drivers)[:CITED]]
+        cited = [{"reference": c.reference, "figure": c.figure} for each in own.kept for c in each.citations]
+        trace.add("facts", text="\n".join([*facts, *(each["figure"] for each in cited)]), cited=cited)
+        if self._model:
+            trace.add("repair", **own.counts(), sentences=len(facts) + len(own.kept) + closing)
+        return facts + own.text
 
-    def _sentence(self, fact: Fact, correction: str) -> str:
-        reply = attempt(self.word, fact=fact.text, correction=correction)
-        return " ".join(reply.sentence.split()).rstrip(".,;:") + "." if reply else ""
-
-
-def _cited(facts: list[Fact], numbers: list[int], drivers: list[Driver]) -> list[Fact]:
-    """The model's choice, after the fact behind the leading driver if that is a sensor, topped up from the list."""
-    leading = [fact for fact in facts if drivers and drivers[0].kind == "channel" and fact.channel == drivers[0].name]
-    chosen = [facts[number - 1] for number in numbers if 1 <= number <= len(facts)]
-    return list(dict.fromkeys([*leading[:1], *chosen, *facts]))[:CITED]
+    def _rewritten(self, reply: _Reply | None, faulty: list[Sentence]) -> list[str]:
+        if reply is None or not (faulty or active().dry_run):
+            return []
+        faults = "\n".join(f'"{each.draft}" cannot stand: {each.fault}.' for each in faulty)
+        mended = attempt(self.repair, record=reply.record, looked_up=reply.looked_up, faults=faults)
+        return mended.sentences if mended else []
 
 
-def _numbered(case: Case, facts: list[Fact]) -> str:
-    return "\n".join([describe_calendar(case), *(f"{number}. {fact.text}" for number, fact in enumerate(facts, 1))])
+def _distribution(prior: Personal, case: Case) -> Distribution:
+    found = prior.predict(case).distribution
+    assert found is not None
+    return found
+
+
+def _answer(distribution: Distribution, scale: Scale) -> dspy.Prediction:
+    return dspy.Prediction(score=float(quantile(distribution, 0.5, scale)), distribution=distribution)
 
 
 def _identity(case: Case) -> str:

@@ -1,16 +1,17 @@
-"""Dated facts about a window, each one sentence that the claim checker can confirm."""
+"""Dated facts in code's own words, for where no model has given any: the control, a fallback, a worked example."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
 
 from balmslab import evidence
-from balmslab.agents.wording import number
+from balmslab.agents.figures import number
 from balmslab.baselines.personal import Driver
 from balmslab.claims import check
 from balmslab.evidence import Days, Series, Window
 
-MOST_FACTS = 6  # however long the window, so that the prompt does not grow with it
+CITED = 3  # in a rationale that code writes
+_MOST_FACTS = 6
 _RECENT = 7
 _SUSTAINED = 3
 
@@ -25,7 +26,7 @@ def gather(window: Window, drivers: Sequence[Driver]) -> list[Fact]:
     """The facts that matter most first: those behind the prior's drivers, then whatever stands out."""
     sensors = [series for series in window.channels if series.scale is None]
     reports = [series for series in window.channels if series.scale is not None]
-    unusual = sorted(sensors, key=_unusualness, reverse=True)
+    unusual = sorted(sensors, key=unusualness, reverse=True)
     behind = [driver for driver in drivers if driver.kind == "channel" and driver.name in window and driver.days]
     candidates = [
         *map(_recent_reports, reports),
@@ -35,25 +36,25 @@ def gather(window: Window, drivers: Sequence[Driver]) -> list[Fact]:
         _similar_day(sensors, reports),
         _longest_gap(sensors),
         *(_deviation(series, _latest(series)) for series in unusual[1:]),
-        *(extreme(series, window.days, kind) for kind in ("peak", "trough") for series in unusual),
+        *(_extreme(series, window.days, kind) for kind in ("peak", "trough") for series in unusual),
     ]
-    return list(islice(confirmed(candidates, window), MOST_FACTS))
+    return list(islice(_confirmed(candidates, window), _MOST_FACTS))
 
 
-def confirmed(candidates: Sequence[Fact | None], window: Window) -> Iterator[Fact]:
+def _confirmed(candidates: Sequence[Fact | None], window: Window) -> Iterator[Fact]:
     """The distinct facts that the checker reads as true. A channel with an odd name can defeat its grammar."""
     for fact in dict.fromkeys(filter(None, candidates)):
         if {finding.verdict for finding in check(fact.text, window)} == {"supported"}:
             yield fact
 
 
-def level(series: Series, days: Days) -> Fact | None:
+def _level(series: Series, days: Days) -> Fact | None:
     """The reading of a day, or the mean of several."""
     mean = evidence.mean(series, days)
     return None if mean is None else Fact(f"{series.label} {_stood(series, mean, days)}.", series.name)
 
 
-def extreme(series: Series, days: Days, kind: str) -> Fact | None:
+def _extreme(series: Series, days: Days, kind: str) -> Fact | None:
     found = evidence.peak(series, days) if kind == "peak" else evidence.trough(series, days)
     if found is None:
         return None
@@ -66,7 +67,7 @@ def _deviation(series: Series, days: Days) -> Fact | None:
     before, days = range(1, min(days)), range(min(days), max(days) + 1)
     change = evidence.change(series, before, days)
     if change is None or len(before) < 2:
-        return level(series, days)
+        return _level(series, days)
     usual = f"against a mean of {_amount(series, change.before)} over {_span(before)}"
     return Fact(f"{series.label} {_stood(series, change.after, days)}, {usual}.", series.name)
 
@@ -127,7 +128,8 @@ def _latest(series: Series) -> tuple[int]:
     return (max(evidence.readings(series)),)
 
 
-def _unusualness(series: Series) -> float:
+def unusualness(series: Series) -> float:
+    """How many standard deviations its latest reading lies from the earlier ones."""
     day = _latest(series)
     return abs(evidence.deviation(series, day, range(1, day[0])) or 0)
 

@@ -1,41 +1,78 @@
-"""Whether a sentence that the model wrote may stand in for a fact's own wording."""
+"""Whether a sentence that the model wrote may stand, and as evidence or only as interpretation."""
 
 import re
 from dataclasses import dataclass
-from importlib.resources import files
 
-from balmslab.agents.grounded.facts import Fact
-from balmslab.claims import check
-from balmslab.evidence import Window
+from balmslab.agents.grounded.references import Citation, Figures, Filled
+from balmslab.claims import Finding, check
+from balmslab.data.scale import Scale
 
-_WORD = re.compile(r"[^\W\d_]+")
-_DIGIT = re.compile(r"\d")
-_LONGEST = 300
-# No list of forbidden words could rule out every diagnosis or piece of advice, so the allowed words are listed instead.
-_PLAIN = frozenset((files(__package__) / "plain_words.txt").read_text().split())
+_LONGEST = 400  # characters
+_DIAGNOSIS = re.compile(
+    r"\b(diagnos\w*|disorders?|syndromes?|diseases?|illness\w*|patholog\w*|clinical\w*|depress\w*|insomni\w*|apno?ea"
+    r"|burn-?out|bipolar|mani[ac]|psychosis|psychotic|ptsd|adhd|suicid\w*|addict\w*|infection|suffer\w* from)\b",
+    re.IGNORECASE,
+)
+_ADVICE = re.compile(
+    r"\b(should|ought to|must|needs? to|had better|recommend\w*|advis\w*|advice|benefit from|make sure|seek\w*"
+    r"|consult\w*|therap\w*|treatment|medicat\w*|melatonin|intervention\w*|(would|could|might|may) help)\b"
+    r"|^(try|consider|aim|avoid|keep|get|take|go|limit|reduce|increase|prioriti[sz]e|focus)\b",
+    re.IGNORECASE,
+)
+_NUMERAL = re.compile(r"\d[\d,.]*")
+_NO_FIGURE = re.compile(r"\d{4}-\d\d-\d\d|\d\d:\d\d|\bdays? \d+(?:(?:-|\u2013| to | and |, )\d+)*", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
-class Vetting:
-    """``false`` holds the checker's reasons, if any claim is false. ``checked`` says that one is true or false."""
+class Sentence:
+    """A draft with its references filled in. A ``fault`` is why it cannot stand, in words for its writer.
 
-    usable: bool
-    checked: bool
-    false: str = ""
+    It is ``false`` if the checker refutes a claim in it, and ``confirmed`` if it bears one out.
+    """
+
+    draft: str
+    text: str
+    citations: tuple[Citation, ...] = ()
+    fault: str = ""
+    false: bool = False
+    confirmed: bool = False
 
 
-def vet(sentence: str, fact: Fact, window: Window) -> Vetting:
-    """It is usable if it makes a true claim about the fact's channel, holds no unchecked figure, and only describes."""
-    findings = check(sentence[: _LONGEST * 10], window)
-    if false := "; ".join(finding.reason for finding in findings if finding.is_fault):
-        return Vetting(usable=False, checked=True, false=false)
-    allowed = _PLAIN.union(_WORD.findall(fact.text.lower()), _WORD.findall(fact.channel.lower()))
-    figures = (digit.start() for digit in _DIGIT.finditer(sentence))
-    return Vetting(
-        len(sentence) <= _LONGEST
-        and any(fact.channel in finding.channels for finding in findings)
-        and all(finding.verdict == "supported" for finding in findings)
-        and all(any(finding.start <= at < finding.end for finding in findings) for at in figures)
-        and allowed.issuperset(_WORD.findall(sentence.lower())),
-        checked=any(finding.verdict == "supported" for finding in findings),
-    )
+def vet(draft: str, figures: Figures) -> Sentence:
+    draft = " ".join(draft.split())
+    filled = figures.fill(draft.rstrip(".,;:") + ".")
+    if len(filled.text) > _LONGEST:
+        return Sentence(draft[:_LONGEST], filled.text[:_LONGEST], fault="it is too long")
+    findings = check(filled.text, figures.window)
+    false = "; ".join(finding.reason for finding in findings if finding.is_fault)
+    fault = f"it is false: {false}" if false else _breach(filled, findings, figures)
+    confirmed = any(finding.verdict == "supported" for finding in findings)
+    return Sentence(draft, filled.text, tuple(filled.citations), fault, bool(false), confirmed)
+
+
+def _breach(filled: Filled, findings: list[Finding], figures: Figures) -> str:
+    """Which of the rules in the prompt it breaks. A word for what the study itself asks about is no diagnosis."""
+    if filled.unknown:
+        return f"{filled.unknown[0]} refers to no known figure"
+    asked = " ".join(figures.case.scales).casefold()
+    if any(match[0][:7].casefold() not in asked for match in _DIAGNOSIS.finditer(filled.text)):
+        return "it gives a diagnosis"
+    if _ADVICE.search(filled.text):
+        return "it gives advice"
+    if numeral := _unchecked(filled, findings, figures.case.scale):
+        return f"the figure {numeral} could not be checked, so cite it by a reference"
+    return ""
+
+
+def _unchecked(filled: Filled, findings: list[Finding], scale: Scale) -> str:
+    """The first figure that neither code wrote nor the checker confirmed, and that is not the predicted score."""
+    vouched = [(each.start, each.end) for each in filled.citations]
+    vouched += [(each.start, each.end) for each in findings if each.verdict == "supported"]
+    vouched += [match.span() for match in _NO_FIGURE.finditer(filled.text)]
+    for match in _NUMERAL.finditer(filled.text):
+        numeral, at = match[0].rstrip(".,"), match.start()
+        is_a_claim = any(each.start <= at < each.end for each in findings)
+        is_a_score = not is_a_claim and numeral.isdigit() and scale.holds(float(numeral))
+        if not (is_a_score or any(start <= at < end for start, end in vouched)):
+            return numeral
+    return ""
