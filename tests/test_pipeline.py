@@ -36,7 +36,7 @@ def test_a_run_from_an_empty_folder_and_then_one_that_fails(tmp_path, server):
     before, server.script = results_in(tmp_path / "run"), lambda call: Http(401)
     failed = balmslab(tmp_path, "run", **SMALL, backbones=[server.backbone], seed=1)
     assert (failed.returncode, len(failed.stderr.splitlines())) == (2, 1), failed.stderr
-    assert "refused the key" in failed.stderr
+    assert "wants a key" in failed.stderr
     assert results_in(tmp_path / "run") == before
 
 

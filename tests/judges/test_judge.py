@@ -55,7 +55,7 @@ def test_without_reasons_a_judge_is_asked_for_scores_alone_and_still_told_what_t
 
 def test_the_judge_is_greedy_and_sees_what_the_agent_saw(judged, saying, server, make_run):
     keys = {"variants": "shuffled_days", "lookback": [2, 3], "limit": 1}
-    predictions, _ = judged(saying(), judges=[{"temperature": 1.0}], **keys)
+    predictions, _ = judged(saying(), **keys)
     calls = judge_calls(server)
     assert {call.body["temperature"] for call in calls} == {0}
     for cases, row in zip(make_run(**keys).cases, predictions.itertuples(), strict=True):

@@ -49,6 +49,17 @@ class Readings(Claim):
 
 
 @dataclass(frozen=True)
+class Attested(Claim):
+    """Each figure is the mean of the window, or of a week or a half of it, or else one of its ``readings``.
+
+    With an empty ``channel``, each may be of any.
+    """
+
+    amounts: tuple[Amount, ...]
+    readings: bool = True
+
+
+@dataclass(frozen=True)
 class Average(Claim):
     """``amount`` is the mean of figures that the text has just given."""
 
@@ -140,6 +151,16 @@ class Change(Claim):
 
 
 @dataclass(frozen=True)
+class Contrast(Claim):
+    """The days' mean or spread is greater (1) or less (-1) than that of ``other`` on ``other_days``."""
+
+    other: str
+    other_days: Days
+    direction: int
+    statistic: Literal["mean", "spread"]
+
+
+@dataclass(frozen=True)
 class Level(Claim):
     """The days are high (1) or low (-1) for this person."""
 
@@ -150,13 +171,14 @@ class Level(Claim):
 class Trend(Claim):
     """The drift over the days, or its absence if ``denied``. If ``stepwise``, it holds from each day to the next.
 
-    ``run`` limits a stepwise trend to that many days in a row.
+    ``run`` limits a stepwise trend to that many days in a row. A ``consistent`` channel also varies little.
     """
 
     direction: int
     stepwise: bool = False
     run: int | None = None
     denied: bool = False
+    consistent: bool = False
 
 
 @dataclass(frozen=True)
@@ -201,9 +223,10 @@ class Statement:
     """A stretch of text, and the claims that it makes.
 
     Its ``meanings`` are what its words say: one claim, or a few where the words leave a choice, as between a week's
-    mean and its total. It is confirmed if one holds. It is refuted if all fail, it is ``sure``, and none of its
-    ``alternatives`` holds: those are what it might mean on days or a channel that it does not name, so they can
-    withhold a verdict and never give one. With no meanings it is unread, for the ``reason`` given.
+    mean and its total. It is confirmed if one holds, though a bare direction must also be ``sure``. It is refuted if
+    all fail, it is ``sure``, and none of its ``alternatives`` holds: those are what it might mean on days or a channel
+    that it does not name, so they can withhold a verdict and never give one. With no meanings it is unread, for the
+    ``reason`` given.
 
     ``rests_on`` holds the starts of statements whose figures this one compares; their faults are not reported again.
     An ``implied`` statement is reported only when it fails.

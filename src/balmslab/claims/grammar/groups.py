@@ -21,6 +21,7 @@ def group(phrases: list[Phrase]) -> None:
     joins = (  # the tag that each looks for, and how many phrases with it a join needs
         ("no", 1, (_zero,)),
         ("number", 1, (_with_noun, _with_feeling)),
+        ("number", 1, (_with_blank,)),
         ("number", 2, (_offset, _echoed, _listed_numbers, _ranged)),
         ("time", 2, (_apposed_time, _renamed_time, _joined_times)),
         ("channel", 2, (_listed_channels,)),
@@ -75,6 +76,12 @@ def _with_feeling(phrases: list[Phrase], index: int) -> int | None:
     return position + 1
 
 
+def _with_blank(phrases: list[Phrase], index: int) -> int | None:
+    """Passes over the blank in "3, NaN, 4", so that the list is one of the recorded days."""
+    blank = near(phrases, index + 1, 1).text in ("nan", "null") and near(phrases, index + 2, 1).text in (",", ")", "]")
+    return index + 2 if blank and near(phrases, index, 1).text == "," else None
+
+
 def _offset(phrases: list[Phrase], index: int) -> int | None:
     """Reads "20 minutes short of seven hours" as 400 minutes."""
     first, second = phrases[index], near(phrases, index, 1)
@@ -84,7 +91,7 @@ def _offset(phrases: list[Phrase], index: int) -> int | None:
     factor = conversion(mark.unit, margin.unit) if margin.unit else 1
     if (
         factor is None
-        or (first.text.isalpha() and not margin.unit)
+        or (not margin.unit and (first.text.isalpha() or mark.value <= 10))
         or margin.value > mark.value * factor
         or not second.text[0].isalpha()
     ):
@@ -119,7 +126,9 @@ def _listed_numbers(phrases: list[Phrase], index: int) -> int | None:
         return None
     if phrases[position - 1].has("to") and not (chained or first.has("chain")):
         return None
-    if following.text in ("were", "was", "of") and (second.text.isalpha() or near(phrases, index, -1).text == "were"):
+    if following.text in ("were", "was", "are", "is", "of") and (
+        second.text.isalpha() or near(phrases, index, -1).text in ("were", "are")
+    ):
         return None  # "seven were 3 and four were 4"
     if following.has("number") and following.text.endswith(" s"):
         return None  # "seven 3s, four 4s"
@@ -164,8 +173,10 @@ def _are_of_a_kind(first: Phrase, second: Phrase, earlier: list[Phrase]) -> bool
 
 def _ranged(phrases: list[Phrase], index: int) -> int | None:
     """Reads "10 to 14 devices" as a range, if nothing around it speaks of a move."""
-    first, second = phrases[index], near(phrases, index + 1, 1)
     joint = near(phrases, index, 1).text
+    if joint == "or" and near(phrases, index + 1, 1).text == "a" and near(phrases, index + 2, 1).has("number"):
+        del phrases[index + 2]  # "a 3 or a 4"
+    first, second = phrases[index], near(phrases, index + 1, 1)
     if joint not in ("to", "or") or not second.has("number") or len(first.amounts + second.amounts) > 2:
         return None
     low, high = first.amounts[0], second.amounts[0]
@@ -184,7 +195,7 @@ def _ranged(phrases: list[Phrase], index: int) -> int | None:
     if joint == "or":
         return None
     around = phrases[:index] + phrases[index + 3 : index + 5]
-    is_size = opener.text in ("of", "by")
+    is_size = opener.text in ("of", "by") and (not low.unit or bool(high.unit))  # but not "by 2 bpm to 72"
     if not is_size and any(phrase.has("from", "change", *MOVES) for phrase in around):
         return None
     if low.value >= high.value:
@@ -241,7 +252,8 @@ def _joined_times(phrases: list[Phrase], index: int) -> int | None:
     if words & _THROUGH or (near(phrases, index, -1, ("plain",)).text == "between" and "and" in words):
         joined = between(first, second)
     else:
-        starts_clause = after_figure and {",", "and"} <= words and first.kind != "listed"
+        is_subject = near(phrases, position, 1).text in ("'s", *particles("auxiliaries"))
+        starts_clause = (after_figure or is_subject) and {",", "and"} <= words and first.kind != "listed"
         joined = together(first, second) if _are_alike(first, second) and not starts_clause else When()
     if not joined.options:
         return None

@@ -29,7 +29,7 @@ _ADJECTIVES = PARTICLES["tally_adjectives"]
 _TIMES = ("x", "\u00d7")
 _LEADS = {words[0] for mark, entries in NUMBERS["before"].items() if mark for words in expand(entries)}
 _REPORTS = ("reports", "ratings", "scores", "values", "entries", "readings")
-_TEMPORAL = ("after", "before", "later", "earlier")
+_TEMPORAL = ("after", "before", "post", "pre", "later", "earlier")
 _THRESHOLDS = particles("thresholds")
 _SCALE_TOPS = (3, 4, 5, 6, 7, 10, 100)
 _DECADES = {"low": (0, 4), "mid": (3, 7), "high": (6, 9.9), "upper": (6, 9.9)}
@@ -58,7 +58,8 @@ def quantity(tokens: Sequence[Token], start: int, own_units: Trie[str], length: 
     if not found:
         return None
     index, amount, own_tags = found
-    untimely = tokens[start].text in _TEMPORAL and amount.unit not in ("clock", "h:mm")
+    timed = amount.unit in ("clock", "h:mm") and at(tokens, start + 1).text not in particles("determiners")
+    untimely = tokens[start].text in _TEMPORAL and not timed
     untimely = untimely or (
         tokens[start].text == "past" and at(tokens, start - 1).text == "the" and "tally" not in own_tags
     )
@@ -106,6 +107,8 @@ def _bare(tokens: Sequence[Token], index: int, own_units: Trie[str], length: int
     if is_sign and (signed := _measure(tokens, index + 1, own_units)):
         sign = {"number", "signed", "down" if token.text == "minus" else "up"}
         return (*signed[:2], sign) if following.start == token.end or token.text == "minus" else None
+    if (token.text, following.text) == ("one", "of") and at(tokens, index - 1).text in ("is", "was", "'s"):
+        return None  # "it is one of seven nights"
     between = token.text == "between"
     found = _measure(tokens, index + between, own_units)
     if not found:
@@ -258,7 +261,10 @@ def _tally(tokens: Sequence[Token], index: int, amount: Amount, length: int) -> 
     named = NOUNS.longest(tokens, position)
     if named and named[1].report and at(tokens, named[0]).text in _REPORTS:  # "11 stress reports"
         return position, amount, tags | {"rating"}
-    if noun in _DAYS and amount.value <= max(length, 31):
+    if noun in _DAYS and amount.value <= max(2 * length, 31):
+        of_all, after = _denominator(tokens, position + 2) if at(tokens, position + 1).text == "out" else (None, 0)
+        if of_all and whole is None:  # "10 days out of 27"
+            return after, replace(amount, out_of=of_all), tags | {"share"}
         return position + 1, amount, tags
     if whole is None:
         return (position + 1, replace(amount, value=7 * amount.value), tags | {"weeks"}) if noun in _WEEKS else None
@@ -287,5 +293,6 @@ def _is_pronoun(tokens: Sequence[Token], index: int) -> bool:
     """The word "one" counts something only in "one call", "from one to" and the like."""
     before, after = at(tokens, index - 1).text, at(tokens, index + 1).text
     bounded = before in ("from", "to", "just", "least", "than") or (after == "to" and before != "only")
+    bounded = bounded or (after in ("a", "per") and at(tokens, index + 2).text in ("day", "night"))
     counts = NOUNS.longest(tokens, index + 1) or bounded or (after == "was" and at(tokens, index + 2).is_whole)
     return not counts or before in ("the", "each", "this", "that", "no") or after in ("of", "off")

@@ -1,5 +1,6 @@
 """Times that count from another, and words that pick out or take out some days."""
 
+import re
 from dataclasses import replace
 
 from balmslab.claims.grammar.calendar import when
@@ -10,6 +11,7 @@ from balmslab.claims.lexicon import particles
 from balmslab.claims.typed import Days
 
 _BACKWARD = ("earlier_day", "earlier_days", "until_then", "rest")
+_FEW = re.compile(r" (all|of the|of those|the other) (two|three|four) | (each|all|none|both|most) of them ")
 
 
 def resolve(part: Part, context: Context) -> None:
@@ -17,7 +19,9 @@ def resolve(part: Part, context: Context) -> None:
     _duration(part, context)
     for phrase in part.phrases if "time" in part.tags else ():
         if phrase.when and phrase.when.relative:
+            phrase.tags |= {"relative"}
             phrase.tags |= {"lagged"} if phrase.when.relative == "later_day" else set()
+            phrase.tags |= {"recalled"} if phrase.when.relative == "same" and phrase.when.count != 1 else set()
             phrase.when = _relative(phrase.when, part, context)
     part.refresh()
 
@@ -36,10 +40,12 @@ def excepted(parts: list[Part]) -> Days | None:
 
 def is_restricted(phrases: list[Phrase], length: int) -> bool:
     """Whether a sentence picks out some days in a way that the grammar cannot follow: "on quiet days, ..."."""
+    if phrases[0].text in ("all", "those", "these") and near(phrases, 0, 1).text in ("were", "had", "are"):
+        return True
     for index, phrase in enumerate(phrases):
         before = phrases[max(index - 4, 0) : index]
         chosen = phrase.has("tally") and not phrase.subjects and near(phrases, index, -1).text == "the"
-        if phrase.has("chosen") or (chosen and phrase.amounts[0].value < length - 1):  # "the three retrieved days"
+        if chosen and phrase.amounts[0].value < length - 1:  # "the three retrieved days"
             return True
         if phrase.when or phrase.amounts or any(each.when for each in before):
             continue
@@ -52,6 +58,12 @@ def is_restricted(phrases: list[Phrase], length: int) -> bool:
         if (period or phrase.has("whenever")) and any(word.text in particles("temporal") for word in before):
             return True
     return False
+
+
+def speaks_of_chosen_days(phrases: list[Phrase]) -> bool:
+    """True of "the similar days", "on all three" and "each of them"."""
+    texts = " ".join(["", *(phrase.text for phrase in phrases), ""])
+    return any(phrase.has("chosen") for phrase in phrases) or _FEW.search(texts) is not None
 
 
 def _duration(part: Part, context: Context) -> None:
@@ -67,7 +79,14 @@ def _duration(part: Part, context: Context) -> None:
         lasting = neighbour(part, before, -1).text in particles("lasting")
     counting = figure is not None and not figure.amounts[0].is_point and not summed
     length = int(amount.value)
-    if tally.subjects or amount.out_of or length < 1 or (counting and not lasting):
+    if (
+        tally.subjects
+        or tally.text.endswith("readings")
+        or tally.has("rating")
+        or amount.out_of
+        or length < 1
+        or (counting and not lasting)
+    ):
         return
     if 0 <= len(context.days) - length <= 1 and (lasting or summed or tally.has("weeks")):
         tally.become("time", when=context.whole)
@@ -98,7 +117,7 @@ def _counted(time: When, part: Part, context: Context) -> When:
     around = (*reversed(context.parts[:order]), *(context.parts[order + 1 :] if time.relative in _BACKWARD else ()))
     named = (each for other in around for each in reversed(other.whens) if each.options and each.kind != "whole")
     anchors = own or list(named)
-    if time.relative == "until_then" and len(anchors) > 1:  # "before" the last day named, or before them all
+    if time.relative in ("until_then", "rest") and len(anchors) > 1:  # any of the times named may be the one
         return when(*(days for each in anchors for days in context.calendar.resolve(time, each).options), kind="vague")
     if anchors:
         return context.calendar.resolve(time, anchors[0])
@@ -119,7 +138,7 @@ def _those_days(count: int, part: Part, context: Context) -> When:
         return span
     singles = dict.fromkeys([*context.said.days, *(time.days[0] for time in before if time.is_day and time.options)])
     if len(singles) > 1 and count in (0, len(singles)):
-        return when(sorted(singles), kind="listed")
+        return when(sorted(singles), sorted(context.said.days) if context.said.days[1:] else (), kind="listed")
     context.restricted = True
     earlier = [day for day in context.said.history if day != context.days[-1]]
     named = (sorted(days[:count]) for days in (earlier, context.said.history) if len(days) >= count)

@@ -2,7 +2,7 @@
 
 from balmslab.claims.grammar.calendar import when
 from balmslab.claims.grammar.context import Context
-from balmslab.claims.grammar.parts import Part, Scope
+from balmslab.claims.grammar.parts import Part, Scope, names_two_times
 from balmslab.claims.grammar.phrase import COMPARISONS, EXTREMES, MOVES, STATISTICS, When
 from balmslab.claims.lexicon import particles
 from balmslab.claims.typed import Days
@@ -14,7 +14,8 @@ def bind(part: Part, context: Context) -> None:
     if own and not (own.kind == "whole" and part.has(*EXTREMES)):
         rivals = own.is_day and any(time.is_day and not time.readings and time.days != own.days for time in part.whens)
         loose = not own.is_definite and (context.restricted or (own.is_day and own.kind == "usual"))
-        part.scope = Scope((own,), fixed=not (loose or rivals))
+        recalled = part.has("recalled") and own.kind == "listed"  # "those days" are only the likeliest
+        part.scope = Scope((own,), fixed=not (loose or rivals or recalled))
         if part.role == "than" and part.figure and not part.head.figure and part.head.scope.times and not own.is_day:
             part.scope = Scope((own, *part.head.scope.times), part.head.scope.fixed)  # "above average (480 min)"
         return
@@ -28,7 +29,7 @@ def bind(part: Part, context: Context) -> None:
     if scope.is_day and (ranged or part.has("except", "range", *STATISTICS)) and not part.has(*EXTREMES):
         compared = part.role == "than" and not part.head.figure
         scope = Scope((context.whole, *scope.times), scope.fixed) if compared else Scope()
-    part.scope = Scope() if _is_taken(part, scope) else scope
+    part.scope = Scope() if _is_taken(part, scope) or part.has("chosen") else scope
 
 
 def _one_for_each(part: Part, context: Context) -> Days:
@@ -40,9 +41,11 @@ def _one_for_each(part: Part, context: Context) -> Days:
 
 
 def _is_taken(part: Part, scope: Scope) -> bool:
-    """Whether the channel already has a figure for that day, in the same unit, so that this one is of some other."""
+    """Whether the channel already has a figure for those days, in the same unit, so that this one is of some other."""
     figure = part.figure
-    if figure is None or not scope.is_day or not figure.amounts[0].is_point:
+    if figure is None or scope.is_whole or (part.host and not scope.is_day) or not figure.amounts[0].is_point:
+        return False
+    if not scope.is_day and part.has(*STATISTICS, *EXTREMES):
         return False
     for earlier in part.earlier():
         if earlier.figure and earlier.scope.times[:1] == scope.times[:1]:
@@ -73,6 +76,8 @@ def own_time(part: Part) -> When | None:
 def _lent(part: Part, context: Context) -> Scope:
     if (ends := _ends_of_host(part)) and part.figure:
         return Scope(ends, fixed=True)
+    if labelled := _labelled_in_brackets(part):
+        return Scope((labelled,), fixed=True)
     if part.role == "from":
         return part.head.scope if part.figure and part.figure.amounts[1:] else Scope()
     if part.role == "to":
@@ -90,6 +95,14 @@ def _lent(part: Part, context: Context) -> Scope:
     if trailing.times and not (leading.fixed and part.has_verb()):
         return Scope(trailing.times + leading.times, trailing.fixed or leading.fixed)
     return leading
+
+
+def _labelled_in_brackets(part: Part) -> When | None:
+    """The time of either figure of "477 → 394 min (week 1 vs week 2)"."""
+    second = part if part.role in ("to", "than") else part.following
+    if not (part.figure and second and second.role and second.figure and second.brackets):
+        return None
+    return second.brackets[second is part].whens[0] if names_two_times(second.brackets[0]) else None
 
 
 def _ends_of_host(part: Part) -> tuple[When, ...]:

@@ -24,6 +24,7 @@ _ONES = Trie(
 )
 _UNITS = {"numbered_day": "day", "numbered_week": "week", "last_week": "week", "half": "half"}
 _RANKS = ("percentile", "quartile", "decile", "highest", "lowest", "best", "worst", "longest", "shortest")
+_COMPARATIVES = ("later", "earlier")
 _NEED_A_DAY = ("days_from", "days_until")
 _THROUGH, _AND = particles("through"), particles("enumerating")
 
@@ -51,7 +52,8 @@ class Times:
             end, time = found
             takes_spans = tokens[start].text in particles("open_ended")
             fits = (time.is_definite and (time.is_day or takes_spans)) or prefix[1] == "since"
-            if fits and not time.relative and not (plain and plain[0] >= end):
+            owns = at(tokens, end).text == "'s" and prefix[1] != "since"  # "after Friday's peak"
+            if fits and not owns and not time.relative and not (plain and plain[0] >= end):
                 return end, self._beside(prefix[1], time)
         opened = self._after_article(tokens, start + 1) if tokens[start].text == "from" else plain
         if opened and opened[1].options:  # "from Friday on", "day 9 onward"
@@ -78,7 +80,11 @@ class Times:
                 if time.count == 1 and [token.text for token in tokens[end - 2 : end]] == ["night", "before"]:
                     placed = when(*base[1].options, *placed.options)  # it ends on that day, and is dated by it
                 return base[0], placed
-        return (at(tokens, end).text in ("of", "in") and self._nested(tokens, start, end, time)) or found
+        compares = tokens[start].text in _COMPARATIVES and at(tokens, start - 1).text in particles(
+            "before_a_comparative"
+        )
+        nested = at(tokens, end).text in ("of", "in") and not compares
+        return (nested and self._nested(tokens, start, end, time)) or found
 
     def _nested(self, tokens: Sequence[Token], start: int, end: int, time: When) -> Time | None:
         """The time at ``start``, read again within the longer one that follows its "of" or "in"."""
@@ -112,6 +118,10 @@ class Times:
             if words[-1].kind == "#" and (self._is_measure(tokens, end, rule) or _is_slashed(tokens, end)):
                 continue
             if rule in _NEED_A_DAY and not self._starts_with_a_day(tokens, _skip(tokens, end, "the")):
+                continue
+            if rule == "last_days" and words[0].text == "latest" and words[-1].text.isdigit():
+                continue  # "the latest 4" is a rating
+            if rule == "unplaced" and words[-1].kind == "#" and words[-1].value == len(calendar.days):
                 continue
             if rule == "these_days" and words[-1].kind == "#" and at(tokens, end).text not in particles("verbs"):
                 continue  # only in "all four had ..." does a number stand for its days
@@ -174,7 +184,7 @@ class Times:
         following = at(tokens, index + 1)
         if UNITS.longest(tokens, index + 1) or following.text in ("k", "days", "nights", "of"):
             return True
-        apposed = tokens[index - 1].text == "," and following.text not in _AND
+        apposed = tokens[index - 1].text == "," and following.text not in (*_AND, ")")
         placed = following.text in particles("after_a_figure") or NOUNS.longest(tokens, index + 1) is not None
         return not surely_days and (apposed or placed)
 
@@ -204,7 +214,8 @@ class Times:
         if not (first.is_whole and second.is_whole and joint.text in ("/", "-") and first.end + 1 == second.start):
             return None
         padded = first.text.startswith("0") or second.text.startswith("0")
-        placed = joint.text == "/" and at(tokens, start - 1).text in particles("before_a_date")
+        before = at(tokens, start - 1)
+        placed = joint.text == "/" and (before.text in particles("before_a_date") or before.kind == "@weekday")
         too_large = second.value > max(len(self.calendar.days), 10)
         no_fraction = joint.text == "/" and too_large and at(tokens, start - 1).text != "/"
         if not (padded or placed or no_fraction) or at(tokens, start + 3).text in ("days", "nights", "/"):
@@ -230,11 +241,12 @@ class Times:
 
 
 def between(first: When, second: When) -> When:
-    """The span from one time to another, the shortest first where weekdays leave a choice."""
+    """The span from one time to another. Where weekdays leave a choice, it is that of any week, or of every week."""
     pairs = [(a, b) for a in first.options for b in second.options if a[0] <= b[0]]
     spans = [range(a[0], b[-1] + 1) for a, b in pairs]
     if first.is_definite and second.is_definite:
-        return replace(when(*(days for days in spans if len(days) == min(map(len, spans)))), ends=(first, second))
+        shortest = [days for days in spans if len(days) == min(map(len, spans))]
+        return replace(when(*shortest, sorted({day for days in shortest for day in days})), ends=(first, second))
     return replace(when(*spans[:1], kind="vague"), ends=(first, second))
 
 

@@ -2,11 +2,13 @@
 
 import statistics
 from collections.abc import Callable
+from itertools import chain
 
 from balmslab import evidence
 from balmslab.claims.amounts import Amount, figure, time_of_day
 from balmslab.claims.typed import (
     Attainable,
+    Attested,
     Average,
     Days,
     Extreme,
@@ -29,7 +31,7 @@ from balmslab.claims.verify.outcome import (
     too_few,
     unverifiable,
 )
-from balmslab.evidence import CLOCK, Series
+from balmslab.evidence import CLOCK, Series, Window
 
 # Standard deviations from the person's mean: beyond the first a level is high or low, and beyond the second plainly so.
 _LEANS, _PLAIN = 0.25, 0.8
@@ -140,6 +142,25 @@ def readings(claim: Readings, series: Series) -> Outcome:
         if outcome.verdict != "supported":
             return outcome._replace(days=(day,) if claim.complete else None)
     return Outcome("supported", f"these are the readings of {series.label} on {name_days(days)}", days=tuple(days))
+
+
+def attested(claim: Attested, window: Window) -> Outcome:
+    days, half = claim.days, len(claim.days) // 2
+    weeks = (days[max(end - 7, 0) : end] for end in range(len(days), 0, -7))
+    spans = [days, days[:half], days[half:], *weeks]
+
+    def has(series: Series, amount: Amount) -> bool:
+        if (stated := amount.in_unit_of(series)) is None:
+            return False
+        readings = series.recorded.values() if claim.readings else ()
+        means = (evidence.mean(series, span) for span in spans)
+        return any(stated.holds(value) for value in chain(readings, means) if value is not None)
+
+    channels = [window[claim.channel]] if claim.channel else window.channels
+    for amount in claim.amounts:
+        if not any(has(series, amount) for series in channels):
+            return Outcome("wrong_value", f"{amount} is no reading and no week's mean", amount.value)
+    return Outcome("supported", "each figure is a reading or a week's mean")
 
 
 def average(claim: Average, series: Series) -> Outcome:

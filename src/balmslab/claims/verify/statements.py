@@ -16,6 +16,7 @@ from balmslab.evidence import Series, Window
 # Work is counted in days looked at, so that what is refused does not depend on the machine. The most is a few seconds.
 _MOST_WORK = 5_000_000
 _OVERHEAD = 100
+_OPEN = "the words leave its meaning open; on the likeliest"
 
 _Test = Callable[[Claim], Outcome]
 _TESTS: dict[type[Claim], Callable[..., Outcome]] = {
@@ -32,6 +33,7 @@ _TESTS: dict[type[Claim], Callable[..., Outcome]] = {
     typed.Count: counts.count,
     typed.Passage: changes.passage,
     typed.Change: changes.change,
+    typed.Contrast: changes.contrast,
     typed.Trend: changes.trend,
     typed.Jump: changes.jump,
     typed.Link: changes.link,
@@ -58,6 +60,12 @@ def verify(statements: Iterable[Statement], window: Window) -> list[Finding]:
             finding = Finding(statement.start, statement.end, "unverifiable", "rests on a figure that is refuted")
         elif isinstance(claim, typed.Change | typed.Average) and not claim.days:
             finding = _between_stated_figures(finding, grounds)
+        elif (
+            finding.is_fault
+            and isinstance(claim, typed.Change)
+            and any(each.verdict != "supported" for each in grounds)
+        ):
+            finding = Finding(statement.start, statement.end, "unverifiable", "rests on a figure that went unread")
         if statement.implied and not finding.is_fault:
             continue
         firsts.setdefault(statement.start, finding)
@@ -73,20 +81,33 @@ def _finding(statement: Statement, window: Window, test: _Test) -> tuple[Finding
     for claim in dict.fromkeys(statement.meanings):
         tested.append((claim, outcome := test(claim)))
         if outcome.verdict == "supported":
+            if not statement.sure and _could_hold_by_chance(claim):
+                outcome = unverifiable(f"{_OPEN}, {outcome.reason}")
             break
     else:
         claim, outcome = tested[0]
         if outcome.verdict in FAULTS and _is_ambiguous(statement, [found for _, found in tested], test):
-            outcome = unverifiable(f"the words leave its meaning open; on the likeliest, {outcome.reason}")
+            outcome = unverifiable(f"{_OPEN}, {outcome.reason}")
     days = claim.before + claim.days if isinstance(claim, typed.Change | typed.Passage) else claim.days
     finding = Finding(
         statement.start,
         statement.end,
         dimension=statement.dimension or _dimension(claim),
-        channels=_channels(claim) or window.names,
+        channels=tuple(dict.fromkeys(_channels(claim))) or window.names,
         **outcome._replace(days=tuple(sorted(set(outcome.days or days))))._asdict(),
     )
     return finding, claim
+
+
+def _could_hold_by_chance(claim: Claim) -> bool:
+    """A figure that matches shows that it was read rightly. A bare direction holds of every other misreading."""
+    if isinstance(claim, typed.Change):
+        return claim.size is None and claim.ends is None
+    if isinstance(claim, typed.Gap):
+        return claim.number is None and claim.quantifier == "some"
+    return isinstance(claim, typed.Trend | typed.Level | typed.Contrast) or (
+        isinstance(claim, typed.Link) and claim.amount is None
+    )
 
 
 def _between_stated_figures(finding: Finding, grounds: list[Finding]) -> Finding:
@@ -99,7 +120,7 @@ def _between_stated_figures(finding: Finding, grounds: list[Finding]) -> Finding
 
 def _channels(claim: Claim) -> tuple[str, ...]:
     """Those that a claim names. A gap may name none."""
-    if isinstance(claim, typed.Link):
+    if isinstance(claim, typed.Link | typed.Contrast):
         return claim.channel, claim.other
     if isinstance(claim, typed.Length):
         return claim.channel, claim.counts
@@ -122,6 +143,8 @@ def _test(claim: Claim, window: Window, channels: dict[str, Series]) -> Outcome:
         return Outcome("supported" if said_missing else "unknown_channel", reason)
     if isinstance(claim, typed.SameDay):
         return levels.same_day(claim)
+    if isinstance(claim, typed.Attested):
+        return levels.attested(claim, window)
     if isinstance(claim, typed.Gap):
         return counts.gap(claim, window)
     if test := _TESTS.get(type(claim)):
@@ -133,6 +156,8 @@ def _dimension(claim: Claim) -> Dimension:
     match claim:
         case typed.Link():
             return "C4" if claim.delay else "C6"
+        case typed.Contrast():
+            return "C2" if claim.channel == claim.other else "C6"
         case typed.Change():
             return "C2" if claim.size is None and claim.days else "C3"
         case typed.Passage():

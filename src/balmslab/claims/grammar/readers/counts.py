@@ -6,7 +6,7 @@ from dataclasses import replace
 from balmslab.claims.amounts import Amount
 from balmslab.claims.grammar.context import Context
 from balmslab.claims.grammar.parts import Part, Scope, Stance, neighbour
-from balmslab.claims.grammar.phrase import EXTREMES, MOVES, STATISTICS, Phrase
+from balmslab.claims.grammar.phrase import DIRECTIONS, EXTREMES, MOVES, STATISTICS, Phrase
 from balmslab.claims.grammar.readers.saying import days_of, is_placed, is_plain, say
 from balmslab.claims.typed import Claim, Count, Days, Readings, Statement, Value
 
@@ -14,10 +14,15 @@ _ZERO = Amount(0, step=0.1)
 
 
 def read(part: Part, context: Context) -> Iterator[Statement]:
-    tally = part.find("tally")
+    tallies = [each for each in part.phrases if each.has("tally")]
+    beside = (each for each in tallies if neighbour(part, each, 1) is part.figure)  # "the six ratings are four 3s"
+    tally = next(beside, part.find("tally"))
     if not is_placed(part) or tally in part.taken:
         return
-    if tally and part.has("run") and part.has(*MOVES) and part.figure and part.figure.amounts[0].is_point:
+    if tally and (tally.has("record", "rating") and not tally.has("share") and part.has("usually", "every")):
+        return  # "the 26 earlier ratings are mostly 3"
+    lasted = tally and (part.has("run") or neighbour(part, tally, -1).text == "for")
+    if lasted and part.has(*MOVES) and part.figure and part.figure.amounts[0].is_point:
         return  # "fell for five days in a row, reaching 6,235"
     if tally is None:
         yield from _nothing(part, context)
@@ -25,6 +30,8 @@ def read(part: Part, context: Context) -> Iterator[Statement]:
         yield from _count(part, tally, holder, context)
     elif part.has("no") and part.named:
         yield from _nothing(part, context)
+    elif part.named and not part.strange() and not part.has("record", "missing", "run", *DIRECTIONS, *STATISTICS):
+        yield from _something(part, tally, context)
 
 
 def _holder(part: Part) -> Part | None:
@@ -52,7 +59,8 @@ def _count(part: Part, tally: Phrase, holder: Part, context: Context) -> Iterato
     assert figure
     amount, run = figure.amounts[0], part.has("run") or holder.has("run")
     scope = part.scope if part.has("time") or part.scope.fixed else Scope()
-    scope = Scope() if run and scope.is_day else scope  # "six days in a row now"
+    several = run or (number.value > 1 and not part.has("time"))
+    scope = Scope() if several and scope.is_day else scope  # "six days in a row now"
     listed = scope.times[0].days if scope.times and (scope.times[0].kind == "listed" or scope.is_day) else ()
     if part.has("norm", "reach") and amount.is_point and not listed:
         amount = replace(amount, bound=">=")
@@ -66,15 +74,17 @@ def _count(part: Part, tally: Phrase, holder: Part, context: Context) -> Iterato
                 return
             if run and days[-1] == context.days[-1] and len(days) == number.value:
                 yield Count(name, days, amount, "all")
-            yield Count(name, days, amount, "run" if run else "count", number)
-            if neighbour(part, tally, -1).text in ("for", "after"):
-                yield Count(name, days, amount, "run", number)
+            lasting = neighbour(part, tally, -1).text in ("for", "after") or part.links.uses("after")
+            yield Count(name, days, amount, "run" if run or lasting else "count", number)
+            yield from [Count(name, days, amount, "count", number)] if lasting and not run else ()
 
     def alternatives(name: str) -> Iterator[Claim]:
         """A count may leave out the target day, or be among the days that the last sentence named."""
         nearby = [context.days[:-1]] if not scope.times or scope.is_whole else []
         nearby += [context.said.time.days] if context.said.time and not scope.times else []
         yield from (Count(name, days, amount, "count", number) for days in nearby if len(days) > 1 and not run)
+        if not (scope.times or number.out_of or part.has("only")) and context.is_rated(name):  # "then four 3s"
+            yield from [Count(name, context.days, amount, "run", number)] if _in_turn(context) else ()
         if figure.amounts[0].is_point and amount.bound:  # "reached 67 twice"
             yield from (Count(name, days, figure.amounts[0], "count", number) for days in days_of(scope, name, context))
         if amount.bound in (">", "<"):
@@ -100,6 +110,14 @@ def _count(part: Part, tally: Phrase, holder: Part, context: Context) -> Iterato
             part.taken.update([tally, *(each for each in part.phrases if each.has(*MOVES, *EXTREMES))])
             holder.taken.add(figure)
             yield statement
+            if not known:
+                yield Statement(tally.start, tally.end, (), reason="counts among some days that it does not name")
+
+
+def _in_turn(context: Context) -> bool:
+    return any(
+        each.has("run", "lag") or each.links.has("lag", "whenever") or each.links.uses("then") for each in context.parts
+    )
 
 
 def _is_denominator(out_of: float | None, name: str, options: list[Days], context: Context) -> bool:
@@ -112,6 +130,8 @@ def _nothing(part: Part, context: Context) -> Iterator[Statement]:
     """Reads "they did not call anyone" as a count of zero, for a channel that comes near it."""
     denial, tally = part.find("no"), part.find("tally")
     if not denial or denial in part.taken or part.borrowed or part.tags & {"number", "high", "low", "flat", "change"}:
+        return
+    if denial is part.phrases[0] and denial.text == "not":  # "a second sleep, not a nap"
         return
     if part.has(*EXTREMES, *MOVES, "more", "less", "missing", "comment") or len(part.strange()) > 1:
         return
@@ -130,3 +150,20 @@ def _nothing(part: Part, context: Context) -> Iterator[Statement]:
             rare = context.mentions.is_rare(series.name, context.window)
             sure = not part.strange() and not context.restricted and bool(tally or part.scope.fixed or rare)
             yield say(part, subject, context, meanings, sure=sure)
+
+
+def _something(part: Part, tally: Phrase, context: Context) -> Iterator[Statement]:
+    """Reads "napped on five days" as a count of the days above zero, for a channel that has days of none."""
+
+    def meanings(name: str) -> Iterator[Claim]:
+        if not tally.text.endswith(("once", "twice", "times")) or not context.mentions.counter(name):
+            for days in days_of(part.scope, name, context):
+                yield Count(name, days, replace(_ZERO, bound=">"), "count", tally.amounts[0])
+
+    for subject in part.named:
+        series = context.series(subject)
+        if series and context.extent(series.name)[0] == 0 and context.mentions.adds(series.name):
+            sure = not context.restricted and part.says("day", "night") and not part.figure
+            if (statement := say(part, subject, context, meanings, sure=sure)).meanings:
+                part.taken.add(tally)
+                yield statement

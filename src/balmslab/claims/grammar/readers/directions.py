@@ -4,10 +4,11 @@ from collections.abc import Iterator
 
 from balmslab.claims.grammar.context import Context
 from balmslab.claims.grammar.parts import Part, neighbour
-from balmslab.claims.grammar.phrase import COMPARISONS, MOVES, Phrase
+from balmslab.claims.grammar.phrase import COMPARISONS, MOVES, STATISTICS, Phrase
 from balmslab.claims.grammar.readers.movement import WAYS, Movement
 from balmslab.claims.grammar.readers.saying import is_placed, is_plain, say
 from balmslab.claims.grammar.readers.sides import Pair, Side, pair_of
+from balmslab.claims.lexicon import particles
 from balmslab.claims.typed import Statement
 
 
@@ -17,7 +18,7 @@ def read(part: Part, context: Context) -> Iterator[Statement]:
     cues = [each for each in part.phrases if each.has("flat", *WAYS) and each not in part.taken]
     cues = [each for each in cues if each.has("than")] or cues  # "the spike is 45% above the mean" compares
     size = part.find("size")
-    if size in part.taken or not (cues or size) or not is_placed(part):
+    if size in part.taken or not (cues or size) or not is_placed(part) or _is_title(part):
         return
     if not size and part.figure and not part.figure.amounts[0].is_point and not part.has("flat"):
         part.taken.update(cues if part.figure in part.taken else ())  # "fell below 6 hours" is about the threshold
@@ -46,6 +47,12 @@ def read(part: Part, context: Context) -> Iterator[Statement]:
             yield statement
 
 
+def _is_title(part: Part) -> bool:
+    """True of "The Wednesday crash:", which names a topic and no channel."""
+    labels = part.before is None and part.following is not None and part.following.links.uses(":")
+    return labels and not (part.named or part.has("number") or part.uses(*particles("verbs")))
+
+
 def _is_readable(part: Part, cues: list[Phrase], pair: Pair) -> bool:
     """Not if it only describes a noun ("longer sleep argues against it"), or compares with something unknown."""
     after, before, _ = pair
@@ -66,16 +73,23 @@ def _is_readable(part: Part, cues: list[Phrase], pair: Pair) -> bool:
     named = noun.has("channel") and not noun.subjects[0].feeling
     if named or (noun in part.strange() and not part.phrases[0].has("channel")):
         return False
-    return dated or not cue.has(*COMPARISONS) or part.has("gradual", "stepwise", "run")
+    return dated or not cue.has(*COMPARISONS) or part.has("gradual", "stepwise", "run", "change")
 
 
 def _is_sure(part: Part, cues: list[Phrase], pair: Pair, context: Context) -> bool:
     after, before, _ = pair
+    stepwise = part.says("each", "every") or (part.has("daily") and (part.has("gradual") or after.scope.is_day))
+    if part.has("size") and (stepwise or (part.figure and not before)):  # the size is not plainly of the whole move
+        return False
+    if before and before.part.role == "than" and before.part.uses("that") and before.part.uses("was", "is"):
+        return False  # "the only rating above that was a 4"
+    if before and context.chosen and not before.part.has("time") and before.part.has(*STATISTICS):  # "their mean"
+        return False
     if before and before.amount and after.amount:
         return not part.has("no")
     in_turn = any(each.links.has("except") or each.links.uses("then") for each in context.parts)
     doubts = (
-        len(part.strange()) > 1 + bool(part.named and part.has("time")),
+        len(part.strange(_clause_start(part))) > 1 + bool(part.named and part.has("time")),
         after.scope.times and not after.scope.fixed,
         context.restricted and not after.scope.is_day,
         in_turn and not part.has("time"),
@@ -84,6 +98,14 @@ def _is_sure(part: Part, cues: list[Phrase], pair: Pair, context: Context) -> bo
     if any(doubts):
         return False
     return _is_clear_comparison(part, after, before) if before else _is_clear_alone(part, cues, pair, context)
+
+
+def _clause_start(part: Part) -> int:
+    """Where its claim begins, after a lead-in such as "the good news is that"."""
+    channel = part.find("channel")
+    return max(
+        (each.end for each in part.phrases if each.text == "that" and channel and each.end < channel.start), default=0
+    )
 
 
 def _is_clear_comparison(part: Part, after: Side, before: Side) -> bool:
@@ -105,8 +127,16 @@ def _is_clear_alone(part: Part, cues: list[Phrase], pair: Pair, context: Context
         size and not (moves and after.part.has("time")),  # "93 minutes more" than what?
         part.figure and part.scope.is_day and not moves,  # "a smaller one of 7,118 on day 12"
         _has_loose_time(part, pair, context),
+        _moves_with_another(part),
+        not after.part.role and any(each.role == "to" and each.borrowed for each in part.later()),  # a side went unread
     )
     return not any(doubts) and _is_predicated(part, cues)
+
+
+def _moves_with_another(part: Part) -> bool:
+    """True of "stress rose with phone use", which relates two channels."""
+    after = part.following
+    return bool(after and after.named and [link.text for link in after.links.phrases] == ["with"])
 
 
 def _is_predicated(part: Part, cues: list[Phrase]) -> bool:

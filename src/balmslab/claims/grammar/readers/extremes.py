@@ -8,7 +8,7 @@ from balmslab.claims.grammar.context import Context
 from balmslab.claims.grammar.parts import Part, Scope, neighbour
 from balmslab.claims.grammar.phrase import EXTREMES, MOVES, STATISTICS, Phrase, Subject
 from balmslab.claims.grammar.readers.saying import days_of, direction, is_placed, is_plain, say
-from balmslab.claims.lexicon import PARTICLES
+from balmslab.claims.lexicon import PARTICLES, particles
 from balmslab.claims.typed import Claim, Days, Extreme, Jump, Statement, Value
 
 _AMONG = 4  # "one of the lowest" is among so many, or in the lowest quarter
@@ -17,6 +17,8 @@ _AMONG = 4  # "one of the lowest" is among so many, or in the lowest quarter
 def read(part: Part, context: Context) -> Iterator[Statement]:
     cue = part.find(*EXTREMES)
     if cue is None or cue in part.taken or not is_placed(part) or part.has("no", "derived", "variability", *STATISTICS):
+        return
+    if part.has("together"):  # "the best correlate"
         return
     if cue.text in ("most", "least") and not neighbour(part, cue, 1).has("channel") and part.figure is None:
         return
@@ -55,13 +57,19 @@ def _is_sure(part: Part, cue: Phrase, amount: Amount | None, context: Context) -
     noun, figure = neighbour(part, cue, 1, ("plain",)), part.figure if amount else None
     doubts = (
         noun in part.strange() and not noun.text.endswith("ed"),  # "the strongest predictor"
-        not amount and len(part.scope.times[0].days) > 1,  # "peaked in week 3" may be of its mean
+        (not amount or amount.hedged or part.has("daily"))
+        and _is_of_a_span(part),  # "peaked in week 3" may be of its mean
         figure and not is_plain(part, figure),
         context.restricted and not (figure and part.scope.fixed),
         context.excepted != (),
+        not noun.has("channel", "number") and part.uses(*particles("yielding")),  # "that night gave the highest"
         part.has("tally") or _is_narrowed(part, cue),
     )
     return not any(doubts)
+
+
+def _is_of_a_span(part: Part) -> bool:
+    return not part.scope.is_whole and len(part.scope.times[0].days) > 1
 
 
 @dataclass
@@ -92,7 +100,9 @@ class _StatedExtreme:
         indefinite = neighbour(part, self.cue, -1, ("time", "weekly")).text == "a"
         if amount and (indefinite or self.cue.text.endswith(("peaks", "highs", "lows")) or part.has("so_far")):
             yield from (Value(name, each, amount) for each in days_of(scope, name, context))
-        if amount and self.subject.sign < 0 and not self.subject.feeling:  # it may be about the number
+        if (
+            amount and self.subject.sign < 0 and (part.borrowed or not self.subject.feeling)
+        ):  # it may be about the number
             yield Extreme(name, days, -way, context.days, amount)
         if scope.times and not scope.fixed:
             yield Extreme(name, (), way, context.days, amount)
@@ -125,8 +135,14 @@ def _is_narrowed(part: Part, cue: Phrase) -> bool:
     later = [each for each in part.phrases if each.start > cue.start]
     pairs = zip(later, [*later[1:], cue], [*later[2:], cue, cue], strict=False)
     return any(
-        one.text in ("of", "among", "in") and (two.has("it", "word") or three.has("word")) for one, two, three in pairs
+        one.text in ("of", "among", "in")
+        and (two.has("it", "word") or three.has("word", "foreign") or _is_a_bare_count(three))
+        for one, two, three in pairs
     )
+
+
+def _is_a_bare_count(phrase: Phrase) -> bool:
+    return phrase.has("number") and phrase.text.isalpha()
 
 
 def _jump(part: Part, subject: Subject, context: Context) -> Statement | None:

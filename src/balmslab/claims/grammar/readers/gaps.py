@@ -8,6 +8,7 @@ from balmslab.claims.grammar.context import Context
 from balmslab.claims.grammar.parts import Part, Scope, Stance
 from balmslab.claims.grammar.phrase import COMPARISONS, EXTREMES, MOVES, Phrase, Subject
 from balmslab.claims.grammar.readers.saying import days_of, is_placed
+from balmslab.claims.lexicon import particles
 from balmslab.claims.typed import Count, Gap, Statement
 from balmslab.data.channels import VOCABULARY
 
@@ -23,7 +24,7 @@ def read(part: Part, context: Context) -> Iterator[Statement]:
     if not _is_about_gaps(part, context):
         return
     missing = _says_missing(part)
-    scope = part.scope if part.has("time") or part.scope.fixed else Scope()
+    scope = part.scope if part.has("time") or part.scope.fixed or part.scope.is_day else Scope()
     subjects = part.subjects if part.named or (part.before and not part.has("everything")) else ()
     if missing and not (scope.times or tally or any(not each.feeling for each in part.named)):
         return  # "the missing data" says nothing of which
@@ -32,7 +33,7 @@ def read(part: Part, context: Context) -> Iterator[Statement]:
         return tuple(claim for name in names for claim in _meanings(part, scope, name, context, missing=missing))
 
     sure = part.stance is Stance.FACT and len(part.strange()) <= 1 and not part.has("usually", "except")
-    sure = sure and not (context.restricted and not scope.fixed) and (missing or not part.strange())
+    sure = sure and (scope.fixed or not (context.restricted or scope.times)) and (missing or not part.strange())
     part.taken.update(each for each in part.phrases if not each.has("number"))
     if not subjects or part.borrowed:
         names = tuple(name for subject in subjects for name in subject.names if name in context.present)
@@ -71,14 +72,17 @@ def _is_about_gaps(part: Part, context: Context) -> bool:
     """True of "day 4 is missing", "nothing was logged" and "the record is complete"."""
     if part.has("number", *MOVES, *COMPARISONS):
         return False
+    rare = any(context.mentions.is_rare(name, context.window) for each in part.named for name in each.names)
+    if rare and not part.says("missing", "data"):
+        return False  # "no naps were recorded" and "the absence of naps" count naps
     if part.has("missing", "complete"):
         return not part.uses("gap") or part.has("time", "tally", "record", "no")
     if part.following and not (part.following.links.phrases or part.has("time")):  # "the logs show no | naps"
         return False
-    if any(context.mentions.is_rare(name, context.window) for each in part.named for name in each.names):
-        return False  # "no naps were recorded" counts naps
+    if rare:
+        return False
     described = part.has("high", "low", "flat", "change", "notable", *EXTREMES)
-    return part.has("record") and part.has("no", "every") and not described
+    return part.has("record") and (part.has("no") or part.says(*particles("all"))) and not described
 
 
 def _counts_records(part: Part, tally: Phrase) -> bool:
@@ -87,7 +91,12 @@ def _counts_records(part: Part, tally: Phrase) -> bool:
         return part.has("record") and not part.has("number")
     counted = part.figure is None or part.has("mean", "median", "range") or len(part.figure.amounts) > 1
     followed = not part.figure and part.following is not None and part.following.links.uses("with", "when", "where")
-    return counted and not followed and not part.has("run", *MOVES) and (tally.has("record") or bool(tally.subjects))
+    return (
+        counted
+        and not followed
+        and not part.has("run", *MOVES)
+        and (tally.has("record") or bool(tally.subjects) or tally.text.endswith("readings"))
+    )
 
 
 def _recorded(part: Part, tally: Phrase, context: Context) -> Iterator[Statement]:
@@ -100,8 +109,11 @@ def _recorded(part: Part, tally: Phrase, context: Context) -> Iterator[Statement
         for days in days_of(scope, name, context)
     )
     part.taken.add(tally)
-    total = tally.has("record", "share") or part.uses("the", "only", "all", "across", "over") or part.has("only")
+    total = (
+        tally.has("record", "share") or part.uses("the", "only", "all", "across", "over", "there") or part.has("only")
+    )
     sure = part.stance is Stance.FACT and total and not (part.strange(tally.start) or context.restricted)
+    sure = sure and not (context.chosen and tally.amounts[0].value <= 3)
     chosen = any(each.figure and not each.figure.amounts[0].is_point for each in part.earlier())
     sure = sure and (bool(part.named) or (part.uses("n") and len(part.subjects) == 1 and not chosen))
     yield Statement(tally.start, tally.end, claims, sure=sure and not part.scope.is_day)

@@ -11,6 +11,7 @@ from balmslab.claims.grammar.phrase import EXTREMES, MOVES, STATISTICS
 from balmslab.claims.grammar.readers.saying import days_of
 from balmslab.claims.lexicon import particles
 from balmslab.claims.typed import Claim, Count, Days, Quantifier, Statistic, Value
+from balmslab.evidence import CLOCK
 
 _QUANTIFIERS: dict[str, Quantifier] = {"rarely": "few", "usually": "most", "sometimes": "some", "every": "all"}
 
@@ -55,7 +56,11 @@ class StatedLevel:
         if amount.unit == "h" and amount.step == 0.1 and amount.value % 1 == 0.5:  # "6.5 hours" may be to the half hour
             yield from replace(self, amount=replace(amount, step=0.25, worded=True)).meanings(name)
         if self.statistic and self.statistic != "mean":
-            spans = named if scope.fixed else [*named, context.days, context.days[:-1], *self._nearby()]
+            spans = (
+                named
+                if scope.fixed and not context.excepted
+                else [*named, context.days, context.days[:-1], *self._nearby()]
+            )
             yield from (Value(name, days, amount, self.statistic) for days in spans if len(days) > 1)
             if context.restricted and self.statistic != "spread":
                 yield typed.Attainable(name, context.days, amount)
@@ -80,6 +85,8 @@ class StatedLevel:
         part, head = self.part, self.part.head
         first = head.find("time", "channel", *MOVES)
         fronted = first is not None and first.has("time") and not head.figure
+        if self.amount.unit in (CLOCK, "h:mm") and not head.has(*MOVES):  # "in bed from 23:04 to 06:53"
+            return False
         return part.role == "from" and not part.scope.times and fronted and head.scope.is_day and head.scope.fixed
 
     @property
@@ -106,16 +113,33 @@ class StatedLevel:
         rare = mentions.is_rare(name, self.context.window) and not mentions.counter(name)
         return rare and not self.part.has("daily", "mean") and not self.part.phrases[0].text.startswith("one")
 
+    def _counts_lengths(self, name: str) -> bool:
+        """True of "3 naps", where the window has only their minutes."""
+        timed = name in self.context.present and self.context.window[name].unit in ("min", "h")
+        counted = self.part.figure is not None and bool(self.part.figure.subjects) and not self.amount.unit
+        return timed and counted and self.context.mentions.is_rare(name, self.context.window)
+
     def _meant(self, name: str) -> list[Days]:
         """With no time of its own, a mean may be the window's, and one end of a change lies beside the other."""
         part, head, context = self.part, self.part.head, self.context
         found = days_of(part.scope, name, context)[: 2 if self._kind == "usual" else None]
-        if part.has(*STATISTICS) and not part.has("time"):
+        if part.scope.is_day and part.figure and neighbour(part, part.figure, -1, ("plain",)).has("mean", "median"):
+            found.insert(0, context.days)  # "yesterday was near the average of 416"
+        elif part.has(*STATISTICS) and not part.has("time"):
             found += [context.days, context.days[-7:]] if part.has("weekly") else [context.days]
+        if (
+            (context.restricted or context.chosen)
+            and not part.scope.fixed
+            and (self.statistic or self.amount.upper is not None)
+        ):
+            found += context.recalled()
+        if name in context.mentions.sleep.names and part.says("before") and not part.has("daily", *STATISTICS):
+            found += [(time.pivot,) for time in part.whens if time.pivot]  # the night before a day is dated by it
         if part.scope.times:
             return found
         if self._is_pinned:
-            return [context.recorded(name, context.days[: head.scope.times[0].days[0] - 1])[-1:] or context.days]
+            day = days_of(head.scope, name, context)[0][0]
+            return [context.recorded(name, context.days[: day - 1])[-1:] or context.days]
         other = part.following if part.role == "from" else part.previous if part.role == "to" else None
         if other and other.scope.times and other.scope.times[0].options:
             days = days_of(other.scope, name, context)[0]
@@ -129,6 +153,7 @@ class StatedLevel:
     def _claims(self, name: str, days: Days) -> Iterator[Claim]:
         part, amount, quantifier = self.part, self.amount, self._quantifier
         counts = self.context.mentions.counter(name)
+        eventful = tuple(day for day in days if counts and self.context.window[counts].recorded.get(day))
         if amount.is_point and quantifier and (quantifier == "none" or part.has("reach")):  # "never reached 7 hours"
             yield Count(name, days, replace(amount, bound=">="), quantifier)
             yield from [Count(name, days, replace(amount, bound="<="), "none")] if quantifier == "none" else ()
@@ -138,10 +163,10 @@ class StatedLevel:
             yield from [typed.Length(name, days, amount, counts)] if counts and self.statistic == "mean" else ()
             yield Value(name, days, amount, self.statistic)
         elif amount.upper is not None and quantifier in (None, "all"):
-            eventful = tuple(day for day in days if counts and self.context.window[counts].recorded.get(day))
             yield typed.Range(name, eventful or days, amount, tight=part.has("range") and not quantifier)
         elif not amount.is_point:
             yield Count(name, days, amount, quantifier or ("some" if self._happened else "all"))
+            yield from [Count(name, eventful, amount, quantifier)] if eventful and quantifier in ("all", "most") else ()
             yield from [Value(name, days, amount, "mean")] if part.has("daily") and quantifier != "none" else ()
         else:
             yield from self._point(name, days)
@@ -159,6 +184,9 @@ class StatedLevel:
             return
         if counts := context.mentions.counter(name):
             yield typed.Length(name, days, amount, counts)
+        elif self._counts_lengths(name):
+            yield Count(name, days, Amount(0, step=0.1, bound=">"), "count", amount)
+            return
         if context.is_total(amount, name) or self._counts_events(name):
             yield Value(name, days, amount, "total")
             return
@@ -187,7 +215,7 @@ class StatedLevel:
             kinds = kinds[1:]
         for days in (days for days in named if len(days) > 1):
             yield from (Value(name, days, amount, kind) for kind in kinds)
-            if part.has("every") and part.strange():  # "every day cleared 6,500"
+            if part.has("every") and part.strange() and not self.statistic:  # "every day cleared 6,500"
                 yield from (Count(name, days, replace(amount, bound=bound), "all") for bound in (">=", "<="))
 
     def _other_days(self, name: str) -> Iterator[Claim]:
@@ -197,6 +225,8 @@ class StatedLevel:
         if borrowed or any(time.readings or not time.is_definite for time in part.scope.times):
             named = [each for other in context.parts for time in other.whens for each in time.options[:2]]
             yield from (Value(name, each, amount, "mean") for each in (latest, days, *named))
+        if context.excepted and self.statistic:
+            yield Value(name, days, amount, "mean")
         if part.scope.fixed and not part.scope.is_whole:
             return
         if context.restricted and not (part.scope.fixed or self.averaged):

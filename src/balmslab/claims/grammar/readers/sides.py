@@ -1,5 +1,6 @@
 """The two things that a change or a comparison holds against each other."""
 
+from itertools import takewhile
 from typing import NamedTuple
 
 from balmslab.claims.amounts import Amount
@@ -48,7 +49,13 @@ def pair_of(part: Part, subject: Subject, context: Context) -> Pair:
     if other := roles.get("than") or roles.get("from"):
         return _pair(own, _side(other, context))
     time = part.scope.times[0] if part.scope.times else None
-    if time and time.ends and part.has("time") and (part.has("size") or not part.has(*COMPARISONS)):
+    if (
+        time
+        and time.ends
+        and time.kind != "listed"
+        and part.has("time")
+        and (part.has("size") or not part.has(*COMPARISONS))
+    ):
         first, last = (Side(part, Scope((end,), part.scope.fixed), stated=False) for end in time.ends)
         return _pair(last, first)
     return _spelt_out(part, subject, context) or _restated(part, subject, context) or Pair(own, None, part.span[1])
@@ -119,7 +126,8 @@ def _spelt_out(part: Part, subject: Subject, context: Context) -> Pair | None:
         return None
     if second.role == "to":
         return _pair(_side(second, context), _side(first, context))
-    return _in_order(first, second, context) if part.has(*MOVES) else None
+    *_, last = second, *takewhile(lambda each: each.is_listed and _is_bare(each, subject), second.later())
+    return _in_order(first, last, context) if part.has(*MOVES) else None
 
 
 def _restated(part: Part, subject: Subject, context: Context) -> Pair | None:

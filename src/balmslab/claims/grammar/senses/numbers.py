@@ -21,6 +21,8 @@ def _number(phrases: list[Phrase], index: int, context: Context) -> None:
     numbered = index == 1 and before.has("word") and after.text == ":"  # "Strategy 1:"
     if lettered or numbered or label.text in ("age", "aged", "ages") or amount.unit == "years":
         phrase.become("foreign")
+    elif phrase.text in ("24 h", "24 hour"):  # "the 24-hour mean"
+        phrase.become("plain")
     elif days := _listed_days(phrases, index, context):
         phrase.become("time", when=when(days, kind="listed"))
     elif phrase.has("signed") and _is_negative(phrases, index, context):
@@ -42,7 +44,7 @@ def _number(phrases: list[Phrase], index: int, context: Context) -> None:
         phrase.subjects = (context.report,)
     elif _counts_days(phrases, index, context):
         phrase.become("tally", amount=amount)
-    elif phrase.text.isalpha() and _counts_something_else(after) and not before.has("channel", "to"):
+    elif phrase.text.isalpha() and (index == 0 or _counts_something_else(after)) and not before.has("channel", "to"):
         phrase.become("foreign")
     elif before.text in particles("definite") and after.has(*EXTREMES) and amount.value < 8:
         phrase.become("rank", amount=amount)
@@ -77,9 +79,9 @@ def _is_rating(phrases: list[Phrase], index: int, context: Context) -> bool:
     series = context.series(context.report) if context.report else None
     noun = phrase.text.endswith(" s") or near(phrases, index, -1).text in particles("before_a_rating")
     noun = noun or (near(phrases, index, -1).text, near(phrases, index - 1, -1).text) == ("only", "the")
-    if not (noun and series and series.scale and phrase.text[0].isdigit()) or after.has(
-        "channel", *MOVES, *COMPARISONS
-    ):
+    noun = noun or (near(phrases, index, -1).text == "the" and after.text in ("came", "fell", "followed", "was"))
+    describes = after.has("channel", *MOVES, *COMPARISONS) and after.text != "fell"
+    if describes or not (noun and series and series.scale and phrase.text[0].isdigit()):
         return False
     return phrase.amounts[0].step == 1 and series.scale.min <= phrase.amounts[0].value <= min(series.scale.max, 10)
 
@@ -92,13 +94,9 @@ def _counts_days(phrases: list[Phrase], index: int, context: Context) -> bool:
     if counts and verb.has("number") and verb.text.endswith(" s"):  # "four 3s"
         return True
     value = near(phrases, index + 1, 1, ("plain", "reported", "channel")).amounts
-    is_subject = is_subject or (index == 0 and verb.text == "were")
-    return (
-        is_subject
-        and counts
-        and bool(value)
-        and (not value[0].is_point or verb.text == "were" or phrases[index].text == "one")
-    )
+    plural = verb.text in ("were", "are")
+    is_subject = is_subject or (index == 0 and plural)
+    return is_subject and counts and bool(value) and (not value[0].is_point or plural or phrases[index].text == "one")
 
 
 def _is_negative(phrases: list[Phrase], index: int, context: Context) -> bool:
@@ -179,6 +177,8 @@ def _follows_a_change(phrases: list[Phrase], index: int) -> bool:
         return near(phrases, position - 1, -1).text in ("difference", "change", "delta", "gap")
     if (cue.has("range") or phrase.text.startswith("between")) and phrase.amounts[0].upper is not None:
         return False
+    if cue.has("by") and phrase.subjects and phrase.subjects[0].report:  # "followed by a 3"
+        return False
     if cue.has("by"):
         return not near(phrases, position - 1, -1).has("range")  # "varied by 3" is a width
     if cue.text in ("is", "was"):
@@ -216,7 +216,20 @@ def _hour(phrases: list[Phrase], index: int, context: Context) -> None:
         before.become("plain")
 
 
+def _night_length(phrases: list[Phrase], index: int, context: Context) -> None:
+    """The figure of "nights of 380 and 419 minutes" and of "a 426-minute night" is one of sleep."""
+    phrase, noun = phrases[index], near(phrases, index - 1, -1)
+    follows = near(phrases, index, -1).text == "of" and noun.text in ("night", "nights", "a night")
+    follows = follows or near(phrases, index, -1).text == "nights of"
+    precedes = phrase.text.endswith(("minute", "hour")) and near(phrases, index, 1).text in ("night", "nights")
+    if phrase.amounts[0].unit in ("h", "min") and not phrase.subjects and (follows or precedes):
+        phrase.subjects = (context.mentions.sleep,)
+        if noun.has("daily"):
+            noun.become("plain")
+
+
 RULES = (
+    (("number",), _night_length),
     (("number",), _correlation),
     (("number",), _hour),
     (("number",), _scale_ends),

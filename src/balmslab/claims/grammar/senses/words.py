@@ -80,10 +80,19 @@ def _preposition(phrases: list[Phrase], index: int, context: Context) -> None:
         after.become("plain")
     elif phrase.text in ("under", "beneath") and near(phrases, index, 1, ("plain",)).has("word"):
         phrase.become("plain")
+    elif after.text in ("it", "them") and phrase.has("up", "down", "less") and not phrase.has("than"):  # "lowers it"
+        phrase.become("word")
+    elif (
+        phrase.text in ("more", "less") and after.has("word", "reach") and not after.text.endswith(("ly", "s"))
+    ):  # "less broken"
+        phrase.become("word")
     elif phrase.text in ("above", "below") and after.text == "since":
         phrase.become("word")
     elif phrase.text in ("fell", "fall", "falls", "falling"):
-        placed = after.text in ("on", "in") and Phrases(phrases[:index]).has(*EXTREMES, "missing")
+        placed = after.text in ("on", "in") and (
+            Phrases(phrases[:index]).has(*EXTREMES, "missing") or near(phrases, index, -1).has("number", "tally")
+        )
+        placed = placed or (after.text == "on" and near(phrases, index, -1).text == "them")
         if (placed or after.text in ("within", "between")) and not near(phrases, index, -1).has(*EXTREMES):
             phrase.become("plain")
 
@@ -139,7 +148,7 @@ def _event(phrases: list[Phrase], index: int, context: Context) -> None:
         return
     day = context.day_of_extreme(subjects[0], subjects[0].sign * (1 if extreme.has("max") else -1))
     phrase.when = context.calendar.resolve(time, day) if day else When()
-    phrase.tags |= {"lagged"}
+    phrase.tags |= {"lagged", "relative"}
     for each in words:
         each.become("plain")
         each.subjects = ()
@@ -157,12 +166,16 @@ def _timing(phrases: list[Phrase], index: int, context: Context) -> None:
 
 
 def _average(phrases: list[Phrase], index: int, context: Context) -> None:
-    """In "350 minutes was about average", the figure is no mean."""
+    """In "350 minutes was about average" and "sleep was normal at 7 hours", the figure is no mean and no norm."""
     verb = near(phrases, index, -1, ("slightly",))
+    describes = verb.text in ("near", "above", "below") and near(phrases, index, 1).has("channel")
     if verb.text in ("about", "around", "near", "roughly", "fairly", "quite", "perfectly", "at"):
         verb = near(phrases, phrases.index(verb), -1)
-    if phrases[index].text == "average" and verb.text in ("is", "was", "are", "were"):
+    if phrases[index].text in ("average", "normal") and verb.text in ("is", "was", "are", "were"):
         phrases[index].become("plain")
+    elif describes and phrases[index].text == "average":  # "above-average screen time (323 min)"
+        for each in phrases[index - 1 : index + 1]:
+            each.become("plain")
 
 
 def _top(phrases: list[Phrase], index: int, context: Context) -> None:
@@ -192,7 +205,11 @@ def _condition(phrases: list[Phrase], index: int, context: Context) -> None:
             or phrases[start].text in ("with", "when", "where")
         ):
             return
-    position = start - 1 - (near(phrases, start, -1).text == "the")
+    position = start - 1
+    while position > max(start - 4, 0) and (
+        phrases[position].text in ("the", "rated") or phrases[position].has("number")
+    ):
+        position -= 1
     if not _names_days(phrases[start]) or position < 0 or phrases[position].text not in particles("before_days"):
         return
     words = phrases[start : index + 1]
@@ -204,9 +221,9 @@ def _condition(phrases: list[Phrase], index: int, context: Context) -> None:
         return
     days = evidence.days_where(series, amount.holds)
     later = [day + 1 for day in days if day < len(series)]
-    for each in (phrases[position], *words):
+    for each in phrases[position : index + 1]:
         each.subjects = ()
-        each.become("plain")
+        each.become("foreign" if each.has("number") and each is not figure else "plain")
     if words[0].text.endswith(("after", "following")):
         figure.become("time", when=when(later))
     else:
@@ -232,10 +249,40 @@ def _time(phrases: list[Phrase], index: int, context: Context) -> None:
     ):
         if not near(phrases, index, -1).has("than", "to"):  # "which is typical for her age"
             phrase.become("plain")
+    elif phrase.text.startswith("all ") and any(each.bound for each in near(phrases, index, -1, ("plain",)).amounts):
+        phrase.tags |= {"every"}  # "over 6,000 on all 13 days"
     elif phrase.text == "record" and near(phrases, index, -1).has("channel", "no"):
         phrase.become("record")
     elif phrase.text in particles("adjectival") and near(phrases, index, 1).has("word"):
         phrase.become("word")
+
+
+def _adjective(phrases: list[Phrase], index: int, context: Context) -> None:
+    """In "57 on the more active Saturday", the word describes a day, and the figure is not of activity."""
+    if phrases[index].text == "active" and near(phrases, index, 1).has("time"):
+        for each in phrases[index - near(phrases, index, -1).has(*COMPARISONS) : index + 1]:
+            each.become("plain")
+            each.subjects = ()
+
+
+def _working_week(phrases: list[Phrase], index: int, context: Context) -> None:
+    """Beside the weekend, "during the week" is Monday to Friday."""
+    within = phrases[index].text == "the week" and near(phrases, index, -1).text in ("during", "in", "through")
+    if within and Phrases(phrases).says("weekend", "saturday", "sunday"):
+        phrases[index].when = context.calendar.workdays([])
+
+
+def _instead(phrases: list[Phrase], index: int, context: Context) -> None:
+    """Between two figures, "instead of" compares and denies nothing."""
+    before, after = Phrases(phrases[:index]), Phrases(phrases[index : index + 5])
+    if phrases[index].text in ("instead of", "rather than") and before.has("number") and after.has("number"):
+        phrases[index].become("than")
+
+
+def _associated(phrases: list[Phrase], index: int, context: Context) -> None:
+    """What "is associated with" something "in this participant" is no general knowledge."""
+    if phrases[index].text.split()[-1] in ("associated", "linked", "with", "to") and Phrases(phrases).has("here"):
+        phrases[index].become("whenever")
 
 
 def _again(phrases: list[Phrase], index: int, context: Context) -> None:
@@ -287,17 +334,21 @@ RULES = (
     (("high", "low", "up", "down", *COMPARISONS, *EXTREMES), _night),
     (("high", "low", "max", "min"), _landmark),
     (("missing",), _gap),
-    (("fresh", "than", "up", "down", "except"), _preposition),
+    (("fresh", "than", "up", "down", "more", "less", "except"), _preposition),
     (("unlike",), _unlike),
     (("past",), _latest),
     (("time", "word"), _timing),
     (("reach",), _top),
-    (("mean",), _average),
+    (("mean", "norm"), _average),
     (("fresh",), _not_until),
     (("number",), _condition),
     (("time", "tally"), _reports),
     (("time",), _event),
     (("time",), _time),
+    (("channel",), _adjective),
+    (("time",), _working_week),
+    (("general",), _associated),
+    (("no",), _instead),
     (("no",), _again),
     (("no",), _unrecorded),
     (("no",), _unbeaten),
