@@ -1,4 +1,4 @@
-# Daily stress on PMData: every baseline on the BALMS paper's 1,448 samples, and a small local model on 56 of them.
+# Daily stress on PMData: every baseline on the BALMS paper's 1,448 samples, and the default 2B model on 42 of them.
 out: outputs/pmdata
 dataset: pmdata
 data: data/pmdata
@@ -11,6 +11,6 @@ channel_sets:
   paper: [steps, calories, resting_hr, sleep_minutes]
 
 agents: [health_llm]
-cot: [false, true]
-backbones: [{model: embedded/HuggingFaceTB/SmolLM2-360M-Instruct, max_chars: 400}]
-limit: 56
+cot: true
+backbones: [embedded/ibm-granite/granite-3.3-2b-instruct]
+limit: 42

@@ -1,13 +1,18 @@
-# The grounded agent on 100 real cases with the smallest model, beside personal and itself with no model.
+# grounded and rag on 14 real cases with the 2B model, beside personal.
 out: outputs/pmdata_grounded
 dataset: pmdata
 data: data/pmdata
 target: stress
 protocol: balms
 inputs: sensors+history
+lookback: 14
+channels: paper
+channel_sets:
+  paper: [steps, calories, resting_hr, sleep_minutes]
 
 baselines: [personal]
-agents: [grounded]
-backbones: [{model: embedded/HuggingFaceTB/SmolLM2-135M-Instruct, max_chars: 400}]
-limit: 100
-calibration_cases: 32
+agents: [grounded, rag]
+cot: true
+backbones: [embedded/ibm-granite/granite-3.3-2b-instruct]
+limit: 14
+calibration_cases: 0  # each costs as much as a case. grounded then keeps the score of personal, and unblended has the model's

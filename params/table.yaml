@@ -19,5 +19,5 @@ lookback: 7
 # date_order: dmy
 # decimal: ","
 
-# agents: [health_llm]
+# agents: [health_llm]  # on the default backbone, a 5 GB download
 # limit: 50

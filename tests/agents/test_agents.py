@@ -153,3 +153,25 @@ def test_a_users_agent_is_fitted_on_other_people(make_run):
 def test_an_address_that_is_no_agent_is_refused(make_run, name, message):
     with pytest.raises(UserError, match=message):
         make_run(agents=name).predict_agents()
+
+
+def prompts_of(run):
+    """Each cell's first prompt for its one case."""
+    rows = run.predict_agents().to_dict("records")
+    return {(row["system"], row["variant"]): events(row, "call")[0]["messages"][-1]["content"] for row in rows}
+
+
+def test_a_variant_changes_only_the_agents_that_have_its_part_of_the_prompt(make_run):
+    keys = {"variants": ["plain", "dated_table", "sandbox_rules"], "max_steps": 1, "limit": 1}
+    run = make_run(agents=["health_llm", "phia", "phia_repl"], inputs="sensors+history", **keys)
+    case, shown = run.cases[0][run.agent_rows["stress"][0]], prompts_of(run)
+    ruled = [(agent, variant) for agent in ("phia", "phia_repl") for variant in ("", "sandbox_rules")]
+    assert list(shown) == [("health_llm", ""), ("health_llm", "dated_table"), *ruled]
+    assert (
+        f"\n4 | {case.dates[3]:%A %Y-%m-%d} | {case.window['steps'].iloc[3]:.0f} | "
+        in shown["health_llm", "dated_table"]
+    )
+    assert "NaN" not in shown["health_llm", "dated_table"]
+    assert "no variable lasts" in shown["phia", "sandbox_rules"]
+    assert "Variables last" in shown["phia_repl", "sandbox_rules"]
+    assert shown["phia", ""] == shown["phia_repl", ""]

@@ -130,13 +130,14 @@ def test_the_models_own_words_stand_with_the_figures_filled_in_and_its_interpret
             "The predicted score of"
         )
     )
-    assert row[["calls", "fault_rate", "dropped_rate", "worded_rate"]].tolist() == [2, 0, 0, 0.75]
+    assert row[["fault_rate", "dropped_rate", "worded_rate"]].tolist() == [0, 0, 0.75]
+    assert len(prompts(rationales)) == 2
 
 
 def test_a_false_sentence_goes_back_once_with_the_reason(make_run, server):
     server.script = writer(["Sleep duration was {sleep_minutes@4} minutes on day 13."], repairs=[TRUE])
     rationales, row = with_model(one_case(make_run))
-    assert re.search(r"cannot stand: it is false: \d+ min is day 4, not day 13", prompts(rationales)[-1])
+    assert re.search(r"cannot stand: it is false: \d+ min is days? 4.*, not day 13", prompts(rationales)[-1])
     assert row[["draft_fault_rate", "redraft_fault_rate", "dropped_rate", "fault_rate"]].tolist() == [1, 0, 0, 0]
     assert "against a usual" in rationales["rationale"].item()
 
@@ -156,7 +157,7 @@ def test_a_sentence_that_stays_faulty_is_dropped_and_counted(make_run, server, s
     rationales, row = with_model(one_case(make_run))
     assert reason in prompts(rationales)[-1]
     assert not re.search("987654|depression|melatonin", rationales["rationale"].item())
-    assert row[["calls", "dropped_rate", "fault_rate"]].tolist() == [3, 0.5, 0]
+    assert (len(prompts(rationales)), row["dropped_rate"], row["fault_rate"]) == (3, 0.5, 0)
 
 
 def test_a_sentence_that_is_false_only_after_another_is_dropped(make_run, server):
@@ -213,13 +214,18 @@ def test_the_unblended_row_costs_no_call(make_run, server):
     assert sum("probabilities" in call.fields for call in server.calls) == 3
 
 
-def test_the_weight_is_the_best_one_shrunk_and_nothing_on_few_trials():
-    scale, rng = Scale(min=1, max=2), np.random.default_rng(0)
-    labels = rng.choice([1.0, 2.0], 4000, p=[0.35, 0.65])  # 0.3 of the way from the prior to the model
-    trials = [forecast.Trial(np.array([0.5, 0.5]), np.array([0.0, 1.0]), label) for label in labels]
-    assert forecast.learn(trials, scale) == pytest.approx(0.3, abs=0.03)
-    assert forecast.learn(trials[:40], scale) < 2 * np.mean(labels[:40] == 2) - 1
-    assert forecast.learn(trials[:7], scale) == 0
+def test_the_weight_follows_the_evidence_and_is_nothing_on_few_trials():
+    scale, certain = Scale(min=1, max=2), np.array([0.0, 1.0])
+
+    def weight(right, wrong):
+        labels = [2.0] * right + [1.0] * wrong
+        return forecast.learn([forecast.Trial(np.array([0.5, 0.5]), certain, label) for label in labels], scale)
+
+    assert weight(900, 100) == pytest.approx(0.8, abs=0.01)  # as much as makes the blend calibrated
+    assert weight(13, 7) == 0.5
+    assert weight(8, 12) == pytest.approx(0.19, abs=0.01)
+    assert weight(10, 40) < 0.001
+    assert weight(7, 0) == 0
 
 
 def test_a_wide_scale_is_asked_for_in_ten_bands():

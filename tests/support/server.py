@@ -162,7 +162,9 @@ class _Handler(BaseHTTPRequestHandler):
 
 
 def _tokens(call, said):
-    return said.prompt_tokens or len(call.text) // 3, said.completion_tokens or len(said.text) // 3
+    read = len(call.text) // 3
+    read += 4 * ((read & ~3).bit_count() == 1)  # only a script says a count that looks like a context's limit
+    return said.prompt_tokens or read, said.completion_tokens or len(said.text) // 3
 
 
 def _openai(call, said):

@@ -93,7 +93,7 @@ def _client(reader: str | dict[str, Any], journal: Path, allow_remote: bool) -> 
         cause = error.errors()[0]["msg"].removeprefix("Value error, ")
         raise UserError(f"The claim reader is not a backbone: {cause}.") from None
     check_remote(backbone.addresses, simulated=False, allow_remote=allow_remote)
-    model = connect(backbone, timeout=_TIMEOUT, retries=Params.model_fields["retries"].default)
+    model = connect(backbone, timeout=_TIMEOUT, retries=Params.model_fields["retries"].default, may_leave=allow_remote)
     with Client(backbone, model, Journal(journal), Budget()) as client:
         yield client
 

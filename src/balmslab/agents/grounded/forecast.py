@@ -6,9 +6,11 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.special import stdtr
 
 from balmslab.cases.folds import Training
 from balmslab.data.scale import Scale
+from balmslab.stats.calibration import quantile
 
 Distribution = NDArray[np.float64]
 
@@ -54,13 +56,28 @@ def blend(prior: Distribution, proposed: Distribution, weight: float) -> Distrib
 
 
 def learn(trials: Sequence[Trial], scale: Scale) -> float:
-    """The weight with the least ranked probability score, shrunk towards 0 by its own standard error.
+    """The model's weight: the chance that it beats the prior, up to an equal share; or more, if the trials show more.
 
-    That score is quadratic in the weight, so the best one is a least-squares slope. The shrinkage is James and Stein's.
+    A few dozen trials cannot measure a good model's small gain, but they soon show up a poor one.
     """
     if len(trials) < _FEWEST_TRIALS:
         return 0.0
     priors, proposed, labels = map(np.array, zip(*trials, strict=True))
+    chance = _chance_of_gain(priors, proposed, labels, scale)
+    return max(min(chance, 0.5), _shrunk_slope(priors, proposed, labels, scale))
+
+
+def _chance_of_gain(priors: Distribution, proposed: Distribution, labels: NDArray[np.float64], scale: Scale) -> float:
+    """That the model's median has the smaller absolute error, from the t distribution. 0 if the two never differ."""
+    before, after = (np.abs(quantile(each, 0.5, scale) - labels) for each in (priors, proposed))
+    gains = before - after
+    if not gains.std():
+        return float(gains.mean() > 0)
+    return float(stdtr(len(gains) - 1, gains.mean() / gains.std(ddof=1) * np.sqrt(len(gains))))
+
+
+def _shrunk_slope(priors: Distribution, proposed: Distribution, labels: NDArray[np.float64], scale: Scale) -> float:
+    """The weight with the least ranked probability score, a least-squares slope, after James-Stein shrinkage."""
     errors = (scale.points >= scale.nearest(labels)[:, None]) - priors.cumsum(axis=1)
     moves = (proposed - priors).cumsum(axis=1)
     gains, sizes = (errors * moves).sum(axis=1), np.square(moves).sum(axis=1)

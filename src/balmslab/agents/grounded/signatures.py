@@ -16,6 +16,7 @@ _RULES = (
     'channel and the day in words too, as in "Steps were {steps@5} on day 5, against a usual {steps@usual}." '
     "Each sentence is checked against the data. Give no diagnosis and no advice."
 )
+_EVIDENCE = "three to five short sentences, each one fact that bears on the answer, with references for its figures"
 _Sentences = Annotated[list[str], Field(max_length=_MOST_EVIDENCE)]
 
 
@@ -50,7 +51,7 @@ def forecasting(scale: Scale, cot: bool) -> Any:
     chances = f"your own chance in percent of each answer, in this order: {', '.join(names)}. They add up to 100"
     forecast = [("probabilities", percents, chances)]
     explanation = [
-        ("evidence", _Sentences, "three to five short sentences, each one fact from the data that bears on the answer"),
+        ("evidence", _Sentences, _EVIDENCE),
         ("interpretation", str, "one sentence, with no figures, on what the evidence suggests about the target day"),
     ]
     signature = _Shown.with_instructions(f"You estimate how a person felt from their wearable and phone data. {_RULES}")
