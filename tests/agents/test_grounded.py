@@ -113,7 +113,7 @@ def test_the_model_sees_a_dated_table_its_baselines_the_day_so_far_and_the_prior
     assert f"13 | {case.dates[12]:%A %Y-%m-%d} | {frame['steps'][13]:.0f} |" in shown
     assert re.search(r"\n14 \| .* \| not in yet \|.* \| to predict\n", shown)
     assert f"usual | mean of days 1-13 | {frame['steps'].loc[:13].mean():.0f} |" in shown
-    assert f"By {case.cutoff:%H:%M} on day 14, {{steps@so_far}} = " in shown
+    assert f"Steps by {case.cutoff:%H:%M} on day 14: {{steps@so_far}} = " in shown
     assert re.search(r"chances: \d+% for 1, \d+% for 2, \d+% for 3, \d+% for 4, \d+% for 5\.", shown)
 
 
@@ -148,6 +148,7 @@ def test_a_false_sentence_goes_back_once_with_the_reason(make_run, server):
         ("Steps were 987654 on day 3.", "it is false"),
         ("Her strain index is 987654.", "the figure 987654 could not be checked"),
         ("Steps were {steps@987654} that day.", "refers to no known figure"),
+        ("That makes {steps@3}, or 987654.", "it does not say in words what {steps@3} is a figure of"),
         ("That is a sign of depression.", "it gives a diagnosis"),
         ("She should try melatonin.", "it gives advice"),
     ],

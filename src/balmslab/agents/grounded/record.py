@@ -26,8 +26,8 @@ def describe_record(figures: Figures, drivers: Sequence[Driver]) -> str:
         cells = (figures.figure(f"{series.name}@{row}") or "not known" for series in shown)
         lines.append(" | ".join([row, f"{what} of days 1-{figures.earlier[-1]}", *cells]))
     lines += [
-        f"By {case.cutoff:%H:%M} on day {len(window)}, {figures.shown(series, 'so_far')}; "
-        f"by that time on earlier days, {figures.shown(series, 'usual_so_far')}."
+        f"{series.label} by {case.cutoff:%H:%M} on day {len(window)}: {figures.shown(series, 'so_far')}. "
+        f"The usual total by that time is {figures.shown(series, 'usual_so_far')}."
         for series in shown
         if figures.figure(f"{series.name}@so_far")
     ]

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 
 from balmslab.agents.grounded.references import Citation, Figures, Filled
 from balmslab.claims import Finding, check
+from balmslab.claims.grammar.mentions import Mentions
+from balmslab.claims.grammar.tokens import tokenize
 from balmslab.data.scale import Scale
 
 _LONGEST = 400  # characters
@@ -20,7 +22,10 @@ _ADVICE = re.compile(
     re.IGNORECASE,
 )
 _NUMERAL = re.compile(r"\d[\d,.]*")
-_NO_FIGURE = re.compile(r"\d{4}-\d\d-\d\d|\d\d:\d\d|\bdays? \d+(?:(?:-|\u2013| to | and |, )\d+)*", re.IGNORECASE)
+_NO_FIGURE = re.compile(
+    r"\d{4}-\d\d-\d\d|\d\d:\d\d|\bdays? \d+(?:(?:-|\u2013| to |,? and |, )\d+)*|\b(?:past|last|previous|first) \d+ days",
+    re.IGNORECASE,
+)
 
 
 @dataclass(frozen=True)
@@ -54,6 +59,8 @@ def _breach(filled: Filled, findings: list[Finding], figures: Figures) -> str:
     """Which of the rules in the prompt it breaks. A word for what the study itself asks about is no diagnosis."""
     if filled.unknown:
         return f"{filled.unknown[0]} refers to no known figure"
+    if unnamed := next((each for each in filled.citations if not _is_named(each, filled.text, figures)), None):
+        return f"it does not say in words what {{{unnamed.reference}}} is a figure of"
     asked = " ".join(figures.case.scales).casefold()
     if any(match[0][:7].casefold() not in asked for match in _DIAGNOSIS.finditer(filled.text)):
         return "it gives a diagnosis"
@@ -62,6 +69,15 @@ def _breach(filled: Filled, findings: list[Finding], figures: Figures) -> str:
     if numeral := _unchecked(filled, findings, figures.case.scale):
         return f"the figure {numeral} could not be checked, so cite it by a reference"
     return ""
+
+
+def _is_named(citation: Citation, text: str, figures: Figures) -> bool:
+    """Whether the sentence names the cited channel, by any of the words that the checker knows for it."""
+    series = figures.channel(citation.reference.rpartition("@")[0])
+    assert series
+    tokens, mentions = tokenize(text), Mentions.of(figures.window)
+    named = (mentions.read(tokens, start) for start in range(len(tokens)))
+    return any(each and series.name in each[1].names for each in named)
 
 
 def _unchecked(filled: Filled, findings: list[Finding], scale: Scale) -> str:

@@ -50,7 +50,7 @@ def explain(
     offered = _vetted(evidence, figures)[: MOST_SENTENCES - 2]
     drafts = offered + [each for each in _vetted([interpretation], figures) if each not in offered][:2]
     faulty = [each for each in drafts if each.fault]
-    redrafts = _vetted(rewrite(faulty), figures)[: len(faulty)]
+    redrafts = [each for text in rewrite(faulty)[: len(faulty)] for each in _vetted([text], figures)[:1]]
     sound = list({each.text: each for each in (*drafts, *redrafts) if not each.fault}.values())
     while True:
         claims = [each for each in sound if each.confirmed and (each in offered or each in redrafts)]
