@@ -1,6 +1,7 @@
 """How systems and settings are written for a reader."""
 
 import re
+from functools import partial
 from typing import Any
 
 import pandas as pd
@@ -9,7 +10,7 @@ from balmslab import plugins
 from balmslab.benchmark.grid import SETTING
 from balmslab.display.words import counted, interval
 
-_UNITS = {"lookback": " days", "horizon": " days ahead"}
+_IN_DAYS = {"lookback": "", "horizon": " ahead"}
 
 
 def systems(rows: pd.DataFrame) -> pd.Series:
@@ -36,14 +37,14 @@ def in_full(rows: pd.DataFrame, but: str = "") -> pd.Series:
     name = systems(rows)
     for key in SETTING:
         if key != but and rows[key].nunique() > 1:
-            name += ", " + rows[key].astype(str) + _UNITS.get(key, "")
+            name += ", " + rows[key].map(partial(_with_unit, key))
     return name
 
 
 def varying(rows: pd.DataFrame, row: Any, but: str = "") -> str:
     """Those parts of one row's setting that vary among the rows, other than its target and track."""
     keys = (key for key in SETTING if key not in (but, "target", "inputs") and rows[key].nunique() > 1)
-    return ", ".join(f"{getattr(row, key)}{_UNITS.get(key, '')}" for key in keys)
+    return ", ".join(_with_unit(key, getattr(row, key)) for key in keys)
 
 
 def setting(row: Any) -> str:
@@ -78,3 +79,7 @@ def function(name: str) -> str:
 
 def _noted(system: str, cot: bool, note: str) -> str:
     return system + (" + CoT" if cot else "") + (f" ({note})" if note else "")
+
+
+def _with_unit(key: str, value: Any) -> str:
+    return counted(value, "day") + _IN_DAYS[key] if key in _IN_DAYS else str(value)

@@ -23,7 +23,8 @@ _ADVICE = re.compile(
 )
 _NUMERAL = re.compile(r"\d[\d,.]*")
 _NO_FIGURE = re.compile(
-    r"\d{4}-\d\d-\d\d|\d\d:\d\d|\bdays? \d+(?:(?:-|\u2013| to |,? and |, )\d+)*|\b(?:past|last|previous|first) \d+ days",
+    r"\d{4}-\d\d-\d\d|\d\d:\d\d|\bdays? \d+(?:(?:-|\u2013| to |,? and |, )\d+)*"
+    r"|\b(?:past|last|previous|first) \d+ days",
     re.IGNORECASE,
 )
 

@@ -127,7 +127,7 @@ def _by(results: Scores, rows: pd.DataFrame, title: str, label: str, but: str = 
     ]
     rows = rows[rows["name"].isin(rows["name"].unique()[:_MOST_LINES])]
     panels = list(rows.groupby([key for key in (*SETTING, "by") if key != but], sort=False))[:_MOST_PANELS]
-    palette = dict(zip(rows["name"].unique(), sns.color_palette("colorblind"), strict=False))
+    palette = dict(zip(sorted(rows["name"].unique()), sns.color_palette("colorblind"), strict=False))
     lines = -(-len(panels) // 2)
     figure = picture(title, 1.1 + 2.8 * lines, simulated=results.run.simulated)
     for place, (_, own) in enumerate(panels, 1):
