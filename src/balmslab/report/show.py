@@ -43,11 +43,17 @@ def answers(predictions: pd.DataFrame, scale: Scale) -> pd.DataFrame | Text:
     return counts.reindex(columns=[*possible, "failed"], fill_value=0)
 
 
-def trace(predictions: pd.DataFrame, row: int = -1) -> Text:
-    """The prediction in ``row`` from start to end: prompts, retrieved records, code and its output, and the answer."""
+def trace(predictions: pd.DataFrame, row: int | None = None) -> Text:
+    """A prediction from start to end: prompts, retrieved records, code and its output, and the answer.
+
+    Args:
+        predictions: As ``Run.predict_agents`` gives them.
+        row: Its position among them. By default it is the last for which a model was called.
+    """
     if predictions.empty:
         return Text(_NO_AGENTS)
-    prediction = predictions.iloc[row]
+    called = predictions[predictions["calls"] > 0]
+    prediction = predictions.iloc[row] if row is not None else (called if len(called) else predictions).iloc[-1]
     parts = [part for event in json.loads(prediction["trace"] or "[]") for part in _told(event)]
     outcome = prediction["failure"] or f"predicted {prediction['prediction']:g}"
     heading = f"{prediction['system']} on {prediction['case']}: {outcome}, label {prediction['label']:g}"
