@@ -24,7 +24,7 @@ def on_row(make_run, row, cube=None, **keys):
 def test_every_agent_runs_on_every_track_with_and_without_chain_of_thought(make_run, server):
     tracks = ["sensors", "sensors+history", "sensors+mood"]
     run = make_run(agents=list(AGENTS), cot=[False, True], inputs=tracks, limit=2, max_steps=2, calibration_cases=0)
-    predictions = run.predict_agents().query("backbone != ''")
+    predictions = run.predict_agents().query("backbone != '' and variant == ''")
     assert len(predictions) == len(AGENTS) * 2 * 3 * 2
     assert not predictions["failed"].any()
     assert (predictions.query("cot")["rationale"] != "").all()

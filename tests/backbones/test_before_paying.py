@@ -69,8 +69,9 @@ def test_a_dry_run_counts_judges_probes_and_the_claim_reader(make_run, server):
 def test_a_dry_run_counts_repairs(make_run, server):
     run = make_run(agents=["grounded"], calibration_cases=0, limit=2, lookback=8)
     expected = run.estimate()["calls"].sum()
+    server.script = lambda call: follow_schema(call) | {"evidence": [], "interpretation": "Nothing stands out."}
     run.predict_agents()
-    assert expected > len(server.calls) > 0
+    assert (expected, len(server.calls)) == (6, 4)
 
 
 def test_a_dry_run_prices_hosted_models_with_no_network(make_run, server, monkeypatch):

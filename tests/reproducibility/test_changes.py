@@ -55,7 +55,10 @@ def test_a_new_model_behind_the_same_name_whether_or_not_the_server_says_so(done
         comparison = compare(before, done(**AGENTS))
         assert named(comparison) == [("model", "openai/scripted")]
         assert evidence in comparison.changes[0].detail
-        assert {name for name, kinds in touched(comparison).items() if kinds} == set(AGENTS["agents"])
+        assert {name for name, kinds in touched(comparison).items() if kinds} == {
+            *AGENTS["agents"],
+            "grounded (unblended)",
+        }
         assert comparison.differences.set_index(["name", "metric"]).loc[("health_llm", "mae"), "flipped"] == 1
 
 

@@ -206,7 +206,8 @@ def test_each_stage_declares_all_the_code_that_it_runs(make_run, server, monkeyp
         called.clear()
         threading.setprofile(note), sys.setprofile(note)
         with monkeypatch.context() as patch:
-            patch.setattr(type(run), "check", lambda *_, **__: None)
+            patch.setattr(type(run), "check", lambda *_, **__: None)  # these two can only stop a stage
+            patch.setattr(type(run), "backbones", lambda _: [])
             receipt = compute(run, stage, key, live=live)
         threading.setprofile(None), sys.setprofile(None)
         declared = [
