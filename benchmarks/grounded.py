@@ -33,6 +33,9 @@ def errors(seed):
         for name, server.script in scripts.items():
             run = balmslab.Run(**KEYS, seed=seed, out=out, backbones=server.backbone | {"model": f"openai/{name}"})
             table = run.predict_agents()
+            alone = table[table["variant"] == "unblended"]
+            if name == "oracle" and (alone["prediction"] != alone["best"]).any():
+                sys.exit("The scripted oracle mistook one case for another.")
             mae = (table["prediction"] - table["label"]).abs().groupby(table["variant"]).mean()
             yield {
                 "backbone": name,

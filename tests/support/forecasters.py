@@ -2,10 +2,12 @@
 
 import re
 import zlib
+from collections import defaultdict
 
 from support.server import follow_schema
 
 from balmslab import describe_person
+from balmslab.agents.figures import number
 
 
 def forecaster(choose, sure=100):
@@ -23,14 +25,16 @@ def forecaster(choose, sure=100):
 
 def knowing(cases, column):
     """Finds the case from the prompt, and gives a column of the cases' table: ``best`` or ``label``."""
-    answers = {
-        (describe_person(case), f"{case.date:%Y-%m-%d}"): cases.table[column].iloc[row]
-        for row, case in ((row, cases[row]) for row in range(len(cases)))
-    }
+    alike = defaultdict(list)  # two people may have one age and gender, and only their readings tell them apart
+    for row in range(len(cases)):
+        case = cases[row]
+        readings = [f" | {number(value)}" for values in case.recorded().values() for value in values[-7:]]
+        alike[describe_person(case), f"{case.date:%Y-%m-%d}"].append((readings, cases.table[column].iloc[row]))
 
     def choose(call):
         person = re.search(r"Person:\n(.*)", call.body["messages"][-1]["content"])[1]
-        return answers[person, re.search(r"the target day, is \w+ ([\d-]+)", call.text)[1]]
+        found, text = alike[person, re.search(r"the target day, is \w+ ([\d-]+)", call.text)[1]], call.text
+        return max(found, key=lambda each: sum(reading in text for reading in each[0]))[1]
 
     return choose
 
