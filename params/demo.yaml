@@ -1,4 +1,4 @@
-# What the notebooks run as committed: a simulated cohort, replaying a real model's recorded replies.
+# What the notebooks own_agent and optimise run: a simulated cohort, replaying a small model's recorded replies.
 out: outputs/demo
 dataset: simulated
 inputs: sensors+history

@@ -1,4 +1,4 @@
-# grounded and rag on 6 real cases with the 2B model, beside personal.
+# grounded and rag on 14 real cases with the 2B model, beside personal.
 out: outputs/pmdata_grounded
 dataset: pmdata
 data: data/pmdata
@@ -14,5 +14,5 @@ baselines: [personal]
 agents: [grounded, rag]
 cot: true
 backbones: [embedded/ibm-granite/granite-3.3-2b-instruct]
-limit: 6
+limit: 14
 calibration_cases: 0  # each costs as much as a case. grounded then keeps the score of personal, and unblended has the model's

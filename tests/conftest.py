@@ -1,4 +1,5 @@
 import os
+import shutil
 import signal
 from pathlib import Path
 
@@ -49,3 +50,24 @@ def make_run(tmp_path, server):
         return balmslab.Run(**(small | {"agents": ["health_llm"], "backbones": [server.backbone]} | keys))
 
     return make
+
+
+@pytest.fixture(scope="module")
+def browser():
+    found = next(filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None)
+    if not found:
+        pytest.skip("no Chromium or Chrome is on PATH")
+    from playwright.sync_api import sync_playwright
+
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=found)
+
+
+@pytest.fixture
+def page(browser):
+    page, trouble = browser.new_page(), []
+    page.on("pageerror", trouble.append)
+    page.on("request", lambda request: request.url.startswith(("file:", "data:")) or trouble.append(request.url))
+    yield page
+    page.close()
+    assert not trouble

@@ -60,7 +60,7 @@ def test_a_mistake_is_one_line_and_status_2(tmp_path, words, message):
 def test_ingest_and_a_dry_run(tmp_path):
     assert "missing: " in balmslab(tmp_path, "ingest", "--out", "new/cube.nc", sim_people=2).stdout
     assert Cube.open(tmp_path / "new" / "cube.nc").daily.sizes["participant"] == 2
-    assert "In all: 10 calls" in balmslab(tmp_path, "run", "--dry-run", limit=5, agents=["health_llm"]).stdout
+    assert "In all: 5 calls" in balmslab(tmp_path, "run", "--dry-run", limit=5, agents=["health_llm"]).stdout
     assert [file.name for file in tmp_path.iterdir()] == ["new"]
 
 

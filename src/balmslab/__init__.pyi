@@ -1,9 +1,11 @@
+from .agents.agent import build_agent as build_agent
 from .agents.answer import answerer as answerer
 from .agents.wording import describe_person as describe_person
 from .agents.wording import describe_task as describe_task
 from .agents.wording import describe_window as describe_window
 from .api import Results as Results
 from .api import Run as Run
+from .api import export as export
 from .api import load as load
 from .api import publish as publish
 from .cases.case import Case as Case

@@ -6,13 +6,17 @@ from typing import Any, NoReturn, Self
 import pandas as pd
 
 from balmslab import support
+from balmslab.agents.variants import shown
 from balmslab.audit.feature import OPTIONAL_TABLES, AuditFeature
 from balmslab.backbones.spec import Backbone
 from balmslab.benchmark.experiment import Benchmark
 from balmslab.benchmark.feature import BenchmarkFeature
+from balmslab.benchmark.grid import SETTING
 from balmslab.benchmark.stored import migrated, read_scores
 from balmslab.benchmark.transfer import TRAINING_CUBE, TrainingStudy
+from balmslab.cases.case import Case
 from balmslab.data.cube import Cube
+from balmslab.display.words import SIMULATED
 from balmslab.errors import UserError
 from balmslab.judges.feature import Judged, JudgesFeature
 from balmslab.lens.feature import LensFeature
@@ -74,6 +78,13 @@ class Run(Benchmark):
         """The rows of the baselines and the agents together. It calls no model."""
         return self.table("predictions")
 
+    def case(self, row: Any) -> Case:
+        """The case behind a row of the predictions or the claims, as from ``itertuples`` or ``iloc``."""
+        cases = next(
+            each for each in self.cases if all(getattr(row, key) == getattr(each.setting, key) for key in SETTING)
+        )
+        return shown(cases, cases.row_of(row.case), row.variant, self.params.seed)
+
     def backbones(self) -> list[Backbone]:
         """Every model that the run calls, as an agent, a judge or otherwise."""
         idle = [] if self.params.prompted or self.params.programs else self.params.backbones
@@ -111,6 +122,17 @@ class Results(Judged):
     """
 
     figures: dict[str, bytes] | None = None  # the report's, by name, once published or loaded
+
+    def __repr__(self) -> str:
+        from balmslab.report import overview
+
+        ending = [SIMULATED] if self.run.simulated else []
+        return "\n".join([overview.title(self.run), overview.text(self), *ending])
+
+    def _repr_html_(self) -> str:
+        from balmslab.report import overview
+
+        return overview.notebook_html(self)
 
 
 def publish(run: Run) -> Results:
@@ -162,6 +184,29 @@ def load(folder: str | Path) -> Any:
         results.comparisons = stored.table("comparisons.csv", read_scores)
     results.figures = stored.figures()
     return results
+
+
+def export(folder: str | Path, out: str | Path) -> list[Path]:
+    """Write a finished run's tables, figures, methods and report for a paper, with no participant's data.
+
+    Args:
+        folder: A run's folder, which is only read.
+        out: A new or empty folder, or that of an earlier export.
+
+    Returns:
+        The files that were written. docs/paper.md describes them.
+
+    Raises:
+        UserError: If the study has under five people, or a file of yours in ``out`` would be replaced.
+
+    Example:
+        >>> balmslab.export("outputs/a", "paper")[1].name
+        'methods.md'
+    """
+    from balmslab.report.export import write
+
+    manifest = Folder(workspace.find(folder).absolute()).manifest()
+    return write(load(folder), manifest, Path(out).expanduser())
 
 
 class _Stored(Benchmark):

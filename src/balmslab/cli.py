@@ -57,6 +57,17 @@ def run(
 
 
 @app.command()
+def export(
+    folder: Annotated[Path, typer.Argument(metavar="FOLDER", help="The folder of a finished run.")],
+    out: Annotated[Path, typer.Option(metavar="DIR", help="A new or empty folder, or an earlier export's.")],
+) -> None:
+    """Write tables, figures, methods and a report for a paper, with no participant's data."""
+    from balmslab import api
+
+    print(f"Wrote {len(api.export(folder, out))} files. Start with {out / 'report.html'}")
+
+
+@app.command()
 def ingest(
     out: Annotated[Path, typer.Option(metavar="CUBE.nc", help="The file to write.")],
     params: ParamsFile = None,

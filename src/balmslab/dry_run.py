@@ -50,7 +50,8 @@ class _DryRunContext(Context):
 def _probes(run: Any, params: Any) -> Iterator[Row]:
     if params.probes and params.prompted:
         list(ask_probes(context := _DryRunContext(run, params)))
-        yield from (_row("probes", each.spec, params.backbones, each.usage) for each in context.clients)
+        called = (each for each in context.clients if not each.spec.recorded)
+        yield from (_row("probes", each.spec, params.backbones, each.usage) for each in called)
 
 
 def _claim_reader(run: Any, params: Any, cells: list[CellEstimate]) -> Iterator[Row]:

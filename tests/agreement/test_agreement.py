@@ -67,6 +67,12 @@ def test_flawed_ratings_are_counted_and_only_a_stated_scale_drops_a_plausible_on
     assert printed(ratings, scale=(1, 5)).loc[0, columns].tolist() == [25, 1, 2, 1, 1, 0, "1 to 5"]
 
 
+@pytest.mark.parametrize(("strays", "compared"), [([9], 29), ([8, 9], 28), ([6, 7], 30), ([6, 9], 29)])
+def test_a_code_that_lies_apart_from_a_guessed_scale_is_no_rating(ratings, printed, strays, compared):
+    ratings.loc[range(len(strays)), "warmth"] = strays
+    assert printed(ratings).loc[0, ["scale", "n"]].tolist() == ["1 to 5", compared]
+
+
 @pytest.mark.parametrize(("times", "scale"), [(2, "1 to 10"), (20, "0 to 100"), (0.2, "0 to 1"), (-1, "")])
 def test_another_scale_is_recognised_and_loses_nothing(ratings, printed, times, scale):
     row = printed(ratings.assign(warmth=ratings["warmth"] * times)).loc[0]

@@ -1,33 +1,11 @@
 """The case viewer, in a real browser."""
 
-import shutil
-
 import numpy as np
 import pytest
-from playwright.sync_api import sync_playwright
 
 from balmslab import publish, show
 
 HOSTILE = '</script><img src=x onerror="document.title=1">'
-
-
-@pytest.fixture(scope="module")
-def browser():
-    found = next(filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None)
-    if not found:
-        pytest.skip("no Chromium or Chrome is on PATH")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=found)
-
-
-@pytest.fixture
-def page(browser):
-    page, trouble = browser.new_page(), []
-    page.on("pageerror", trouble.append)
-    page.on("request", lambda request: request.url.startswith(("file:", "data:")) or trouble.append(request.url))
-    yield page
-    page.close()
-    assert not trouble
 
 
 def marked_days(page):
@@ -71,3 +49,47 @@ def test_a_notebooks_viewer_works_in_its_frame_on_a_window_from_anywhere(page):
     assert frame.locator(".verdicts li.false b").text_content() == "missing as value"
     assert HOSTILE in frame.locator(".charts").text_content()
     assert marked_days(frame) == [2]
+
+
+@pytest.fixture
+def report(make_run, server):
+    """Of three cases. Only the last has a false claim, and that is its second, about day 2."""
+    run = make_run(cot=True, concurrency=1)
+    run.agent_rows, steps = {"stress": np.array([10, 11, 12])}, run.cases[0][12].window["steps"].tolist()
+    texts = iter(["They seem calm.", "All is well.", f"Steps were {steps[0]:.0f} on day 1. Steps were 17 on day 2."])
+    server.script = lambda call: {"reasoning": next(texts), "score": 3}
+    run.predict_agents()
+    publish(run)
+    return (run.folder.path / "report.html").as_uri()
+
+
+def test_it_opens_on_a_false_claim_which_stays_marked_when_clicked_and_works_by_keyboard(report, page):
+    page.goto(report)
+    false, position = page.locator("mark.false"), page.locator("[name=position]")
+    assert (false.count(), marked_days(page)) == (1, [1, 2])
+    false.click()
+    page.locator("h1").click()
+    assert marked_days(page) == [2]
+    assert page.locator(".verdicts [aria-pressed=true]").text_content().startswith("wrong value")
+    false.click()
+    page.locator("h1").click()
+    assert marked_days(page) == [1, 2]
+
+    page.get_by_role("button", name="Next").focus()
+    for key in ("Tab", "Enter", "Shift+Tab"):
+        page.keyboard.press(key)
+    assert marked_days(page) == [1]
+    page.keyboard.press("Escape")
+    assert marked_days(page) == [1, 2]
+    for key, place in [("Tab", 1), ("ArrowRight", 2), ("ArrowRight", 3), ("ArrowLeft", 2)]:
+        page.keyboard.press(key)
+        assert position.text_content() == f"{place} of 3"
+
+
+def test_without_scripts_it_says_what_to_press(report, page, browser):
+    page.goto(report)
+    assert not page.get_by_text("Trust HTML").is_visible()
+    with browser.new_context(java_script_enabled=False) as context:
+        (inert := context.new_page()).goto(report)
+        assert inert.get_by_text("Trust HTML").is_visible()
+        assert not inert.get_by_role("button", name="Next").is_visible()

@@ -31,7 +31,7 @@ def off_by_one(rows, share):
 @pytest.mark.parametrize(
     ("agent", "verdict", "collapsed", "sentence"),
     [
-        (lambda rows: rows.assign(prediction=rows["best"]), "better", False, "Better than median: agent"),
+        (lambda rows: rows.assign(prediction=rows["best"]), "better", False, "Better than median: the agent agent"),
         (lambda rows: rows.assign(prediction=1.0), "worse", True, "Mode collapse"),
         (lambda rows: rows, "no better", True, "No system is shown to beat median"),
         (
@@ -41,7 +41,7 @@ def off_by_one(rows, share):
             "every participant gives the same figure",
         ),
         (lambda rows: rows.iloc[::300].assign(samples="limited"), "too few cases", False, "needs 5 participants"),
-        (lambda rows: off_by_one(rows, 0.005), "no better", True, "No better: agent"),
+        (lambda rows: off_by_one(rows, 0.005), "no better", True, "No better: the agent agent"),
         (
             lambda rows: off_by_one(rows.iloc[::70].assign(samples="limited"), 0.6),
             "too few cases",
@@ -86,7 +86,7 @@ def test_a_lucky_lead_among_many_systems_does_not_survive_the_correction(scored)
     leading, text = results.leaderboard.query("lift_low > 0").set_index("system"), repr(results.verdicts)
     assert len(leading) > 1
     assert leading.query("verdict == 'better'").index.tolist() == ["agent"]
-    assert re.search(r"Better than median: agent, lift \S+ \(\S+ to \S+ corrected p [<=] 0.00\d\)\.\n", text)
+    assert re.search(r"Better than median: the agent agent, lift \S+ \(\S+ to \S+ corrected p [<=] 0.00\d\)\.\n", text)
     assert "a lead that luck could explain among 61 comparisons" in text
 
 

@@ -137,6 +137,15 @@ def health(*records):
     return f'<?xml version="1.0"?><!DOCTYPE HealthData [<!ATTLIST broken]><HealthData>{"".join(rows)}</HealthData>'
 
 
+@pytest.mark.parametrize(
+    ("zones", "date"), [(["Asia/Tokyo", "Asia/Tokyo", "Europe/London"], "03-01"), (["Asia/Tokyo"], "03-02")]
+)
+def test_a_summers_apple_export_keeps_winters_clock_in_the_zone_that_it_names(read, zones, date):
+    named = "".join(f'<Workout><MetadataEntry key="HKTimeZone" value="{zone}"/></Workout>' for zone in zones)
+    export = health(("StepCount", "Apple Watch", "2 00:20", "2 00:30", 600)).replace("</Health", f"{named}</Health")
+    assert series(read({"diary.csv": DIARY, "p1/export.xml": export}), "steps") == {date: 600}
+
+
 def test_apple_health_takes_from_the_phone_only_what_the_watch_missed(read, monkeypatch):
     monkeypatch.setattr(apple_health, "_BATCH", 2)
     monkeypatch.setattr(apple_health, "_BLOCK", 300)

@@ -15,9 +15,9 @@ def published(run):
 
 def test_the_report_leads_with_the_verdict_marks_simulation_and_needs_no_network(make_run):
     _, html = published(make_run())
-    assert html.index("Simulated data") < html.index("<h2>Verdict") < html.index("<img")
+    assert html.index("Simulated data") < html.index("Did it beat") < html.index("<img") < html.index("<h2")
     assert "the best that any system could expect" in html
-    assert html.count('src="data:image/png') == 6
+    assert html.count('src="data:image/png') == 7
     assert not re.search(r'(src|href)="(?!data:|#)', html)
 
 
@@ -54,3 +54,22 @@ def test_the_papers_backbones_are_shown_beside_its_figures_with_our_departures(m
     assert "calories, which this run has for 0 of its 2 participants" in table
     assert re.search(r"Qwen2.5-7B-Instruct</td><td>health_llm</td>.*?>0\.\d\d</td>", table, re.DOTALL)
     assert "Simulated" not in html
+
+
+def test_the_answers_fit_a_laptops_first_screen_and_a_phone_never_scrolls_sideways(make_run, server, page):
+    server.script = lambda call: {"reasoning": f"Steps were 17 on day 2. {'x' * 300}", "score": 3}
+    run = make_run(agents=["health_llm", "rag"], cot=True, baselines=["ridge", "mean"], inputs="sensors+history")
+    published(run)
+    page.set_viewport_size({"width": 1280, "height": 720})
+    page.goto((run.folder.path / "report.html").as_uri())
+    picture = page.locator("header img").bounding_box()
+    assert page.locator(".answers").count() == 2
+    assert picture["y"] + picture["height"] < 720
+
+    links = page.locator("nav a").evaluate_all("links => links.map(link => [link.hash.slice(1), link.text])")
+    assert links == page.locator("h2").evaluate_all("headings => headings.map(each => [each.id, each.textContent])")
+    assert len(dict(links)) == len(links) > 5
+
+    page.set_viewport_size({"width": 320, "height": 640})
+    page.locator("details").evaluate_all("folds => folds.forEach(fold => fold.open = true)")
+    assert page.evaluate("document.documentElement.scrollWidth") == 320

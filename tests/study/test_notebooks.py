@@ -83,8 +83,8 @@ def test_so_does_one_with_the_users_own_variables_before_the_run_is_made_again(t
 @pytest.mark.parametrize(
     ("edited", "keys", "lookback", "agents"),
     [
-        ("", {}, 7, 2),
-        ("lookback = 3", {}, 3, 2),
+        ("", {}, 7, 1),
+        ("lookback = 3", {}, 3, 1),
         ("", {"seed": 1}, 14, 0),
         ("", {"params": "params/demo.yaml", "lookback": 3}, 3, 2),
         ("dataset = 'simulated'", {}, 14, 0),

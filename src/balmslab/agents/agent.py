@@ -14,7 +14,9 @@ from balmslab.backbones.engine import Decoding, ModelClient, answer_or_failure, 
 from balmslab.cases.case import Case
 from balmslab.cases.folds import Training
 from balmslab.cases.system import Prediction, System, Trace
+from balmslab.data.scale import Scale
 from balmslab.errors import UserError
+from balmslab.sandbox.on_demand import OnDemand
 
 
 class Agent(System):
@@ -56,6 +58,21 @@ class Agent(System):
         if not isinstance(distribution, np.ndarray) or distribution.shape != (scale.size,):
             return Prediction(value, float(score), rationale=rationale, fallback=fallback, trace=trace)
         return Prediction(value, float(distribution @ scale.points), distribution, rationale, "", fallback, trace)
+
+
+def build_agent(name: str, scale: Scale, cot: bool = False) -> dspy.Module:
+    """The DSPy program behind an agent, to look at. To score one, list it in a run's ``agents``.
+
+    Args:
+        name: As in params.
+        scale: The target's.
+        cot: Whether it reasons before it answers.
+
+    >>> program = balmslab.build_agent("health_llm", balmslab.Scale(min=1, max=5), cot=True)
+    >>> list(program.answer.signature.fields)
+    ['task', 'person', 'window', 'reasoning', 'score']
+    """
+    return build(name, scale=scale, cot=cot, sandbox=OnDemand())
 
 
 def build(name: str, **offered: Any) -> dspy.Module:

@@ -12,6 +12,7 @@ from balmslab.audit.probes import CHOICE, Probe, probes
 from balmslab.backbones.engine import Decoding
 from balmslab.benchmark.agents import Bench, benches, has_fixed_scale
 from balmslab.benchmark.grid import Cell, agent_cells
+from balmslab.cases.cutting import Cases
 from balmslab.cases.protocols import stratified_sample
 from balmslab.cases.system import Prediction
 from balmslab.study.context import Context
@@ -22,14 +23,19 @@ _A_QUESTION = "This time, the task is a question about the data."
 
 def ask_probes(context: Context) -> Iterator[pd.DataFrame]:
     """One table a cell, one row a probe. A failed reply is a wrong answer."""
-    params, all_cases = context.params, context.run.cases
     with closing(benches(context)) as each_bench:
-        for bench, cases in ((bench, cases) for bench in each_bench for cases in all_cases):
-            rows = np.flatnonzero(stratified_sample(cases.table, params.probes, params.seed)).tolist()
-            asked = [probe for row in rows for probe in probes(cases[row], params.seed)]
-            for cell in agent_cells(params, cases.setting, bench.client.spec):
-                if asked and not cell.variant and not cell.replicate and not has_fixed_scale(cell.system):
-                    yield _ask(bench, cell, asked)
+        for bench in each_bench:
+            yield from bench.unless_unrecorded(_probe_agents(bench, context.run.cases, context.params.probes))
+
+
+def _probe_agents(bench: Bench, all_cases: list[Cases], count: int) -> Iterator[pd.DataFrame]:
+    params = bench.params
+    for cases in all_cases:
+        rows = np.flatnonzero(stratified_sample(cases.table, count, params.seed)).tolist()
+        asked = [probe for row in rows for probe in probes(cases[row], params.seed)]
+        for cell in agent_cells(params, cases.setting, bench.client.spec):
+            if asked and not cell.variant and not cell.replicate and not has_fixed_scale(cell.system):
+                yield _ask(bench, cell, asked)
 
 
 def _ask(bench: Bench, cell: Cell, asked: list[Probe]) -> pd.DataFrame:

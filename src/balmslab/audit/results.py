@@ -92,7 +92,7 @@ class Audit:
     @property
     def summary(self) -> pd.DataFrame:
         """The main figures of each system, written for reading."""
-        return pd.DataFrame(map(_readable, self.systems.itertuples()), self.systems["name"].rename("system"))
+        return pd.DataFrame(map(readable, self.systems.itertuples()), self.systems["name"].rename("system"))
 
     @property
     def reader_summary(self) -> pd.DataFrame:
@@ -224,16 +224,19 @@ def _summary(own: pd.DataFrame) -> dict[str, float]:
     }
 
 
-def _readable(row: Any) -> dict[str, str]:
+def readable(row: Any) -> dict[str, str]:
+    """The audit's columns of one system, written for reading. A version 1 leaderboard lacks the later ones."""
+    checked = round(row.rationales * row.claims_per_rationale)
+    unread, planted = getattr(row, "unread_claims", np.nan), getattr(row, "planted_faults", 0)
     interval = f" ({row.fault_rate_low:.0%} to {row.fault_rate_high:.0%})" if pd.notna(row.fault_rate_low) else ""
     return {
-        "rationales": f"{row.rationales:,}",
+        "rationales": f"{row.rationales:,.0f}",
         "with no checked claim": words.percent(row.no_claim_rate),
         "text unchecked": words.percent(row.unchecked_rate),
-        "unread claims": f"{row.unread_claims:,.0f}",
-        "checked claims": f"{row.checked_claims:,.0f}",
+        "unread claims": "" if pd.isna(unread) else f"{unread:,.0f}",
+        "checked claims": f"{checked:,}",
         "claims false": words.percent(row.fault_rate) + interval or "nothing to check",
-        "planted faults caught": f"{row.checker_recall:.0%} of {row.planted_faults:,.0f}" if row.planted_faults else "",
+        "planted faults caught": f"{row.checker_recall:.0%} of {planted:,.0f}" if planted else "",
         "true but not seen": words.percent(row.guessed_rate),
     }
 

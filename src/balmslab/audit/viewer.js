@@ -7,6 +7,8 @@
   const ANY = "any fault";
   const [WIDTH, HEIGHT, LEFT] = [460, 78, 46];
   let position = 0;
+  let shown; // the entry
+  let kept = null; // the claims that were clicked
 
   // Text only ever enters the page as text nodes.
   function make(tag, attributes, ...children) {
@@ -21,6 +23,8 @@
 
   const name = (claim) => (claim.verdict === "unverifiable" ? "unread" : claim.verdict.replaceAll("_", " "));
 
+  const reason = (claim) => `: ${claim.reason}${claim.counted ? "" : " (counted with an earlier claim)"}`;
+
   function chart(entry, channel, claims) {
     const days = entry.dates.length;
     const width = (WIDTH - LEFT) / days;
@@ -28,7 +32,7 @@
     const [low, high] = [Math.min(...known), Math.max(...known)];
     const x = (day) => LEFT + (day - 0.5) * width;
     const y = (value) => HEIGHT - 8 - (high > low ? (value - low) / (high - low) : 0.5) * (HEIGHT - 32);
-    const svg = make("svg", { viewBox: `0 0 ${WIDTH} ${HEIGHT}`, role: "img", "data-channel": channel.name });
+    const svg = make("svg", { viewBox: `0 0 ${WIDTH} ${HEIGHT}`, role: "img", "aria-label": channel.label, "data-channel": channel.name });
     const faultsLast = [...claims].sort((a, b) => (tone(a) === "false") - (tone(b) === "false"));
     for (const claim of faultsLast.filter((each) => each.about.includes(channel.name))) {
       if (claims.length > 1 && (claim.days.length === days || tone(claim) === "unsure")) continue; // only when pointed at
@@ -67,10 +71,30 @@
     find(".charts").replaceChildren(dayAxis(entry.dates.length), ...channels.map((each) => chart(entry, each, claims)));
   }
 
-  // Pointing at a claim, or tabbing to it, marks its days alone.
+  const claimsOf = new WeakMap();
+
+  function keep(claims) {
+    kept = claims;
+    for (const node of root.querySelectorAll("[role=button]")) {
+      node.setAttribute("aria-pressed", Boolean(kept?.some((claim) => claimsOf.get(node).includes(claim))));
+    }
+    drawCharts(shown, kept ?? shown.claims);
+  }
+
+  // Pointing at a claim, or tabbing to it, marks its days alone. A click keeps them marked, and a second lets go.
   function linked(node, entry, claims) {
+    const toggle = () => keep(kept?.length === claims.length && claims.every((claim) => kept.includes(claim)) ? null : claims);
+    claimsOf.set(node, claims);
+    node.setAttribute("role", "button");
+    node.tabIndex = 0;
     for (const event of ["mouseenter", "focus"]) node.addEventListener(event, () => drawCharts(entry, claims));
-    for (const event of ["mouseleave", "blur"]) node.addEventListener(event, () => drawCharts(entry, entry.claims));
+    for (const event of ["mouseleave", "blur"]) node.addEventListener(event, () => drawCharts(shown, kept ?? shown.claims));
+    node.addEventListener("click", toggle);
+    node.addEventListener("keydown", (event) => {
+      if (event.key !== "Enter" && event.key !== " ") return;
+      event.preventDefault();
+      toggle();
+    });
     return node;
   }
 
@@ -85,7 +109,7 @@
       const size = (claim) => claim.end - claim.start;
       const narrowest = here.filter((claim) => tone(claim) === "false" || size(claim) === Math.min(...here.map(size)));
       const worst = ["false", "true", "unsure"].find((each) => narrowest.some((claim) => tone(claim) === each));
-      const attributes = { class: worst, tabindex: 0, title: here.map((claim) => claim.reason).join("\n") };
+      const attributes = { class: worst, title: here.map((claim) => claim.reason).join("\n") };
       return linked(make("mark", attributes, words), entry, here);
     });
   }
@@ -99,12 +123,13 @@
     find("[name=position]").value = entry ? `${position + 1} of ${matching.length}` : "No case matches.";
     find(".panes").style.display = entry ? "" : "none";
     if (!entry) return;
+    [shown, kept] = [entry, null];
     find("h4").textContent = [entry.system, entry.title].filter(Boolean).join(" on ");
     find(".rationale").replaceChildren(...rationale(entry));
     find(".verdicts").replaceChildren(...entry.claims.map((claim) =>
-      linked(make("li", { class: tone(claim) }, make("b", {}, name(claim)), `: ${claim.reason}${claim.counted ? "" : " (counted with an earlier claim)"}`), entry, [claim])));
+      make("li", { class: tone(claim) }, linked(make("span", {}, make("b", {}, name(claim)), reason(claim)), entry, [claim]))));
     find(".steps").replaceChildren(...entry.steps.map((step) => make("pre", {}, step)));
-    drawCharts(entry, entry.claims);
+    keep(null);
   }
 
   function offer(select, values) {
@@ -114,7 +139,19 @@
 
   offer(system, entries.map((entry) => entry.system));
   offer(fault, [ANY, ...entries.flatMap((entry) => entry.faults).sort()]);
-  find("[name=previous]").addEventListener("click", () => { position -= 1; show(); });
-  find("[name=next]").addEventListener("click", () => { position += 1; show(); });
+  const move = (step) => { position += step; show(); };
+  find("[name=previous]").addEventListener("click", () => move(-1));
+  find("[name=next]").addEventListener("click", () => move(1));
+  root.addEventListener("keydown", (event) => {
+    if (event.target.tagName === "SELECT" || event.altKey || event.ctrlKey || event.metaKey) return;
+    if (event.key === "Escape" && shown) keep(null);
+    const step = { ArrowLeft: -1, ArrowRight: 1 }[event.key];
+    if (!step) return;
+    event.preventDefault();
+    // The claim that has the focus is about to go, and the keys would go dead with it.
+    if (find(".panes").contains(event.target)) find(".panes").focus({ preventScroll: true });
+    move(step);
+  });
+  root.classList.remove("waiting");
   show();
 })();

@@ -32,7 +32,8 @@ class Viewer:
     def _repr_html_(self) -> str:
         page = TEMPLATES.get_template("audit/viewer_page.html").render(viewer=self)
         style = "width: 100%; height: 640px; border: 0"
-        return f'<iframe sandbox="allow-scripts" style="{style}" srcdoc="{escape(page)}"></iframe>'
+        frame = f'<iframe title="Case viewer" sandbox="allow-scripts" style="{style}" srcdoc="{escape(page)}"></iframe>'
+        return f"{frame}<p><small>If no viewer is above, run this cell again, or trust the notebook.</small></p>"
 
     def __repr__(self) -> str:
         return f"A viewer of {len(self.entries):,} of {self.total:,} cases. It needs a trusted notebook in a browser."
@@ -41,13 +42,16 @@ class Viewer:
 def cases(results: Audited) -> Viewer:
     """The case viewer: each rationale of ``results`` beside its window, with its claims coloured by verdict.
 
-    A large run's viewer holds a share of each system's cases, those with faults first.
+    It opens on the most telling case. A large run's holds a share of each system's cases, those with faults first.
     """
     audit = results.audit
     stepped = audit.trace_faults.query("fault != 'collapse'")
-    rows = audit.predictions.merge(audit.rationales[[*_ONE, "faults"]], how="left", on=_ONE)
+    rows = audit.predictions.merge(audit.rationales[[*_ONE, "faults", "supported", "wrong_day"]], how="left", on=_ONE)
     rows["faulty"] = (rows["faults"] > 0) | rows.set_index(_ONE).index.isin(stepped.set_index(_ONE).index)
-    rows = rows[(rows["rationale"] != "") | rows["faulty"]].sort_values("faulty", ascending=False, kind="stable")
+    rows = rows[(rows["rationale"] != "") | rows["faulty"]]
+    # Most telling is a mixture of true and false, with a reading on the wrong day, which the charts show best.
+    rows = rows.assign(mixed=rows[["faults", "supported"]].min(axis=1).clip(upper=3), misdated=rows["wrong_day"] > 0)
+    rows = rows.sort_values(["faulty", "mixed", "misdated", "faults", "supported"], ascending=False, kind="stable")
     chosen = rows.assign(turn=rows.groupby("name").cumcount()).sort_values("turn", kind="stable").head(_MOST_CASES)
     entries, size = [], 0
     for entry in _entries(results, chosen):

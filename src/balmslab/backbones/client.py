@@ -56,7 +56,7 @@ class Client:
         own = [result for result in journal.results() if result.get("backbone") == spec.identity]
         self.revision: str = next((result["revision"] for result in own if result.get("revision")), "")
         self._answered = journal.has_answered(spec.identity)
-        if not journal.replay:
+        if not journal.replay and not spec.recorded:
             self._check_revision(self._model.revision())
 
     def __enter__(self) -> Self:
@@ -169,6 +169,8 @@ class Client:
 
     def _live(self, question: Question) -> Reply:
         self.raise_if_stopped()
+        if self.spec.recorded:
+            raise UserError("replies_from has no reply to one of the prompts.")
         _check_access(self.spec)
         if self._preflight:
             self._preflight()

@@ -13,6 +13,7 @@ from balmslab.backbones.providers import OLLAMA_CLOUD, PROVIDERS, Provider
 
 DEFAULT_MAX_TOKENS = 1024
 SHORT_TEXT = 400  # characters
+RECORDED = ", recorded"  # after the name of a model that is replayed, and never called
 _CLOUD_TAG = re.compile(r":\s*([^:/]*-)?cloud\s*$", re.IGNORECASE)
 Effort = Literal["none", "minimal", "low", "medium", "high", "xhigh", "max"]
 
@@ -31,6 +32,7 @@ class Backbone(BaseModel):
     context: PositiveInt = 8192
     max_chars: int | None = Field(default=None, ge=1, le=1999)  # embedded only; llama.cpp's grammars allow no more
     reasoning_effort: Effort | None = Field(default=None, exclude_if=lambda effort: effort is None)
+    recorded: bool = Field(default=False, exclude_if=lambda recorded: not recorded)
 
     @model_validator(mode="before")
     @classmethod
@@ -85,12 +87,13 @@ class Backbone(BaseModel):
 
     def label(self, among: Sequence["Backbone"]) -> str:
         """The model's name, with its address only where that alone tells it from another."""
-        return self.identity if sum(other.model == self.model for other in among) > 1 else self.model
+        name = self.identity if sum(other.model == self.model for other in among) > 1 else self.model
+        return f"{name}{RECORDED}" if self.recorded else name
 
     @property
     def servers(self) -> list[str]:
-        """Where requests are posted: nowhere, for an embedded model."""
-        return [] if self.provider == "embedded" else self._bases or [self._service.address]
+        """Where requests are posted: nowhere, for an embedded or a recorded model."""
+        return [] if self.provider == "embedded" or self.recorded else self._bases or [self._service.address]
 
     @property
     def addresses(self) -> list[str]:

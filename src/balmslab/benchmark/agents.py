@@ -1,6 +1,7 @@
 """Filling a run's agent cells."""
 
-from collections.abc import Callable, Generator, Iterator, Mapping
+import sys
+from collections.abc import Callable, Generator, Iterable, Iterator, Mapping
 from contextlib import closing
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
@@ -44,7 +45,8 @@ def predict_agents(context: Context) -> Iterator[pd.DataFrame]:
     run = context.run
     with context.cluster(simulated=run.all_simulated) as cluster, closing(benches(context)) as each:
         for bench in each:
-            yield from replace(bench, cluster=cluster).predict_all(run.cases, run.agent_rows)
+            tables = replace(bench, cluster=cluster).predict_all(run.cases, run.agent_rows)
+            yield from bench.unless_unrecorded(tables)
 
 
 def benches(context: Context) -> Generator["Bench"]:
@@ -74,6 +76,16 @@ class Bench:
             for cell, cases, own_rows in work:
                 bar.set_postfix_str(plugins.label(cell.system) + (" with CoT" if cell.cot else ""), refresh=False)
                 yield self.predict(cell, cases, own_rows, bar.update)
+
+    def unless_unrecorded(self, tables: Iterator[pd.DataFrame]) -> Iterable[pd.DataFrame]:
+        """A recorded backbone gives all of its tables or none, so that other params can still run the live ones."""
+        if not self.client.spec.recorded:
+            return tables
+        try:
+            return list(tables)
+        except UserError:
+            print(f"{self.client.spec.model} is left out: its recording is of other prompts.", file=sys.stderr)
+            return []
 
     def rows_of(self, cell: Cell, cases: Cases, rows: NDArray[np.intp]) -> NDArray[np.intp]:
         """Compiled programs run only on participants from whom none of them learned."""

@@ -45,7 +45,8 @@ def estimate_cells(
                     alike = cell.system, cell.setting, cell.cot, cell.variant
                     own = bench.rows_of(cell, cases, rows[cases.target])
                     known[alike] = known.get(alike) or _usage(bench, client, cell, cases, own)
-                    yield CellEstimate(cell, backbone, len(own), *known[alike])
+                    usage, sample = known[alike]
+                    yield CellEstimate(cell, backbone, len(own), Usage() if backbone.recorded else usage, sample)
 
 
 def _usage(

@@ -19,6 +19,7 @@ from balmslab.data.cube import Cube
 from balmslab.data.raw.folders import files_under
 from balmslab.data.scale import Scale
 from balmslab.data.source import Source
+from balmslab.display.tables import Whole
 from balmslab.errors import UserError
 from balmslab.study import own_code, provenance, workspace
 from balmslab.study.context import Context
@@ -155,6 +156,24 @@ class Benchmark(Experiment):
 
     def __repr__(self) -> str:
         return f"Run({plugins.label(self.params.dataset)}, into {workspace.shown(self.folder.path)})"
+
+    def _repr_html_(self) -> str:
+        """From params alone, so that to look at a run reads no data."""
+        params, finished = self.params, (self.folder.path / "manifest.json").exists()
+        facts = {
+            "data": ", ".join(filter(None, [plugins.label(params.dataset), params.data])),
+            "target": params.targets or "the dataset's",
+            "inputs": params.inputs,
+            "lookback": params.lookback,
+            "channels": params.channels,
+            "baselines": list(map(plugins.label, params.baselines)),
+            "agents": list(map(plugins.label, params.agents)),
+            "backbones": [each.label(params.backbones) for each in params.backbones] if params.prompted else [],
+            "limit": params.limit if params.agents else None,
+            "folder": f"{workspace.shown(self.folder.path)}{', which holds a finished run' if finished else ''}",
+        }
+        rows = {key: ", ".join(map(str, v)) if isinstance(v, list) else str(v) for key, v in facts.items() if v}
+        return Whole(pd.DataFrame(rows.items(), columns=["Run", ""]))._repr_html_()
 
     @property
     def _private(self) -> bool:

@@ -54,6 +54,7 @@ class BenchmarkParams(AgentKeys, CaseKeys, Source, Params):
     target: str | list[str] | None = None  # type: ignore[assignment]
     baselines: Plugins = [name for name in BASELINES if name not in ON_REQUEST]
     limit: Count | None = None
+    study_name: str | None = None
     metrics: Plugins = []
     figures: Plugins = []
 
@@ -96,6 +97,8 @@ class BenchmarkParams(AgentKeys, CaseKeys, Source, Params):
                 raise no_paper_scale(name)
         if (self.agents or self.programs) and not self.backbones:
             raise UserError("`agents` need at least one entry in `backbones`.")
+        if (self.agents or self.programs) and self.backbones[0].recorded:
+            raise UserError("A `recorded` backbone stands beside a live one, listed first. Alone, use replay: true.")
         refuse_repeats("backbones", self.backbones)
         return self
 

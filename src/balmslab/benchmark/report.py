@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import matplotlib.pyplot as plt
 import pandas as pd
 
-from balmslab.benchmark import names, published, questions
+from balmslab.benchmark import glossary, names, published, questions
 from balmslab.benchmark.figures import data, experiments, scores
 from balmslab.benchmark.figures import questions as question_figures
 from balmslab.benchmark.grid import CELL, SETTING
@@ -29,7 +29,10 @@ def sections(results: Scores) -> Iterator[Section]:
     values = {
         "run": run,
         "cube": run.cube,
-        "backbones": sorted(board.query("backbone != '' and tokens > 0")["backbone"].unique()),
+        "systems": list(glossary.systems(board)),
+        "tracks": {inputs: glossary.track(inputs) for inputs in params.inputs},
+        "metrics": set(board["metric"]),
+        "collapse": board["mode_collapse"].any(),
         "sections": list(zip(results.verdicts, settings, strict=True)),
         "constant": dict.fromkeys(cases.target for cases in run.cases if cases.table["label"].nunique() == 1),
         "absent": [channel for channel in named if channel not in run.cube.channels],
@@ -41,7 +44,7 @@ def sections(results: Scores) -> Iterator[Section]:
     }
     yield Section("benchmark/section.html", values, _figures(results))
     yield Section("benchmark/questions.html", {"answers": _answers(results)}, question_figures.FIGURES.draw(results))
-    yield Section("benchmark/appendix.html", values, appendix=True)
+    yield Section("benchmark/appendix.html", values, place="appendix")
 
 
 def _answers(results: Scores) -> dict[str, list[str]]:

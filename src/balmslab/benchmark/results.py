@@ -10,7 +10,7 @@ from balmslab.benchmark import names
 from balmslab.benchmark.comparisons import comparisons
 from balmslab.benchmark.experiment import Benchmark
 from balmslab.benchmark.grid import CELL
-from balmslab.benchmark.leaderboard import Metrics, leaderboard
+from balmslab.benchmark.leaderboard import Metrics, corrected, leaderboard
 from balmslab.benchmark.panels import MAE, Panel, panels
 from balmslab.benchmark.planning import study_sizes
 from balmslab.benchmark.subgroups import subgroups, trait_groups
@@ -30,6 +30,11 @@ class Scores:
     def leaderboard(self) -> pd.DataFrame:
         """The table of leaderboard.csv: one row for each system, setting and sample set. See docs/scores.md."""
         return self._with_more_columns(self._scores).assign(simulated=self.run.simulated)
+
+    @property
+    def standings(self) -> pd.DataFrame:
+        """The leaderboard with Holm's correction, which one stored by version 1 has only in part."""
+        return corrected(self.leaderboard)
 
     @property
     def verdicts(self) -> words.Verdicts:

@@ -35,11 +35,8 @@ def subgroups(
 
 def trait_groups(cube: Cube, names: Sequence[str]) -> dict[str, pd.Series]:
     """For each trait, each participant's group. One with over six different numbers is cut into thirds of people."""
-    table, found = cube.participants.reset_coords().to_dataframe(), {}
-    for name in (name for name in names if name != COLD_START):
-        if not (stored := next((each for each in table if key(each) == key(name)), None)):
-            raise unknown("profile column in `subgroups`", name, table)
-        values = table[stored].replace("", np.nan)
+    found = {}
+    for name, values in _traits(cube, names):
         if pd.api.types.is_numeric_dtype(values):
             values = _ranges(values)
         elif values.nunique() > _MOST_WORDS:
@@ -47,6 +44,25 @@ def trait_groups(cube: Cube, names: Sequence[str]) -> dict[str, pd.Series]:
         groups = values.astype("category")
         found[name] = groups.cat.add_categories([] if _UNKNOWN in groups.cat.categories else _UNKNOWN).fillna(_UNKNOWN)
     return found
+
+
+def range_ranks(cube: Cube, names: Sequence[str]) -> dict[str, dict[str, str]]:
+    """For each trait that is cut into thirds, words for its ranges, whose ends are each one person's own value."""
+    ranks = {1: ["all"], 2: ["lower", "higher"], 3: ["lowest", "middle", "highest"]}
+    ranges = {
+        name: _ranges(values).cat.categories
+        for name, values in _traits(cube, names)
+        if pd.api.types.is_numeric_dtype(values) and values.nunique() > _MOST_NUMBERS
+    }
+    return {name: dict(zip(groups, ranks[len(groups)], strict=True)) for name, groups in ranges.items()}
+
+
+def _traits(cube: Cube, names: Sequence[str]) -> Iterator[tuple[str, pd.Series]]:
+    table = cube.participants.reset_coords().to_dataframe()
+    for name in (name for name in names if name != COLD_START):
+        if not (stored := next((each for each in table if key(each) == key(name)), None)):
+            raise unknown("profile column in `subgroups`", name, table)
+        yield name, table[stored].replace("", np.nan)
 
 
 def _ranges(values: pd.Series) -> pd.Series:

@@ -57,17 +57,20 @@ def _standings(rows: pd.DataFrame, comparator: Any) -> Iterator[tuple[str, str]]
     def failing(row: Any) -> str:
         return f"{row.name}, {row.n_failed:,} of {row.n:,}"
 
+    wordings = {
+        "better": (f"Better than {comparator.system}", gain),
+        "no better": ("No better", gain),
+        "worse": ("Worse", gain),
+        "too few cases": ("Too few cases to say", undecided),
+        "unranked": ("Not ranked, because over 5% of predictions failed", failing),
+    }
     if not (rows["verdict"] == "better").any():
         yield "no better", f"No system is shown to beat {comparator.system}."
-    for kind, opening, describe in [
-        ("better", f"Better than {comparator.system}", gain),
-        ("no better", "No better", gain),
-        ("worse", "Worse", gain),
-        ("too few cases", "Too few cases to say", undecided),
-        ("unranked", "Not ranked, because over 5% of predictions failed", failing),
-    ]:
-        if described := [describe(row) for row in rows[rows["verdict"] == kind].itertuples()]:
-            yield kind, f"{opening}: {'; '.join(described)}."
+    for role, own in (("agent", rows[rows["backbone"] != ""]), ("baseline", rows[rows["backbone"] == ""])):
+        for row in own.itertuples():
+            if row.verdict in wordings:
+                opening, describe = wordings[row.verdict]
+                yield row.verdict, f"{opening}: the {role} {describe(row)}."
 
 
 def with_p(row: Any, name: str, p: str = "") -> str:

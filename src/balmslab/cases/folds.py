@@ -95,6 +95,15 @@ def folds(cases: Cases) -> Iterator[Fold]:
             yield Fold(Training(cases, order[((week < now) & cases.known_before(rows))[order]]), rows)
 
 
+def scheme(people: int) -> str:
+    """What ``folds`` does in a study of this size, for a methods text."""
+    if people < MIN_PEOPLE:
+        return "predicting each week from the reports before it"
+    if people <= _MOST_FOLDS:
+        return "leave-one-participant-out cross-validation"
+    return f"{_FOLDS_OF_A_LARGE_STUDY}-fold cross-validation over participants"
+
+
 def in_order(cases: Cases) -> NDArray[np.intp]:
     """The positions of the cases by participant, in their canonical order, and then by time."""
     return np.argsort(cases.rank, kind="stable")

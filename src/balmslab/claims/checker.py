@@ -5,12 +5,14 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
+from balmslab.cases.case import Case
 from balmslab.claims.findings import Finding, unchecked_share
 from balmslab.claims.grammar.parser import parse
 from balmslab.claims.typed import Statement
 from balmslab.claims.verify.statements import verify
 from balmslab.errors import UserError
 from balmslab.evidence import Window, unwrapped
+from balmslab.evidence.cases import as_window
 
 MAX_LENGTH = 50_000
 """The longest text that is checked, in characters."""
@@ -19,12 +21,12 @@ Record = dict[str, Any]
 Extractor = Callable[[str, Window], Iterable[Statement]]
 
 
-def check(text: str, window: Window | Mapping[str, Any], extractor: Extractor = parse) -> list[Finding]:
+def check(text: str, window: Case | Window | Mapping[str, Any], extractor: Extractor = parse) -> list[Finding]:
     """Test each claim that a text makes about a window of daily data.
 
     Args:
         text: Prose or Markdown. Guidance, guesses and the predicted score are no claims, and get no finding.
-        window: A ``Window``, or a record that ``Window.from_record`` reads.
+        window: A ``Case``, a ``Window``, or a record that ``Window.from_record`` reads.
         extractor: What finds the claims, by default the grammar. Their verdicts are always computed.
 
     Returns:
@@ -41,8 +43,7 @@ def check(text: str, window: Window | Mapping[str, Any], extractor: Extractor = 
         raise UserError(f"The text to check must be a string, not {type(text).__name__}.")
     if len(text) > MAX_LENGTH:
         raise UserError(f"The text has {len(text):,} characters, and the limit is {MAX_LENGTH:,}. Check it in parts.")
-    if not isinstance(window, Window):
-        window = Window.from_record(window)
+    window = as_window(window)
     window = Window(window.dates, tuple(map(unwrapped, window.channels)), window.horizon)
     return verify(extractor(text, window), window)
 

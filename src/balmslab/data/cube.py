@@ -5,6 +5,8 @@ import json
 from collections.abc import Collection
 from dataclasses import dataclass
 from functools import cached_property
+from html import escape
+from itertools import islice
 from pathlib import Path
 from typing import Self
 
@@ -18,6 +20,8 @@ from balmslab.data.scale import Scale
 from balmslab.data.source import Source
 from balmslab.errors import UserError, unknown
 from balmslab.files import replacing
+
+_MOST_SHOWN = 20
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -153,6 +157,26 @@ class Cube:
             f"{self.daily.sizes['participant']:,} participants, {dates[0]:%Y-%m-%d} to {dates[-1]:%Y-%m-%d}, "
             f"{len(self.channels)} channels, {self.reports.sizes['report']:,} reports"
         )
+
+    def _repr_html_(self) -> str:
+        def recorded(name: str) -> str:
+            values = self.daily.variables[name].values if name in self.daily else None
+            return "in slots only" if values is None else f"{np.isfinite(values).mean():.0%}"
+
+        shown = dict(islice(self.channels.items(), _MOST_SHOWN))
+        channels = pd.DataFrame(
+            [(name, each.long_name, each.units, each.source, recorded(name)) for name, each in shown.items()],
+            columns=["channel", "meaning", "unit", "source", "days with a value"],
+        )
+        items = pd.DataFrame(
+            [(name, str(scale), int(self.reports[name].count())) for name, scale in self.scales.items()],
+            columns=["item", "scale", "reports"],
+        )
+        more = len(self.channels) - len(shown)
+        parts = [f"<p><b>{escape(repr(self))}</b></p>", channels.to_html(index=False, border=0)]
+        parts += [f"<p>And {more:,} more channels.</p>"] if more else []
+        parts.append(items.to_html(index=False, border=0, max_rows=_MOST_SHOWN))
+        return f'<div class="tex2jax_ignore mathjax_ignore">{"".join(parts)}</div>'
 
 
 def _canonical_bytes(values: np.ndarray) -> bytes:

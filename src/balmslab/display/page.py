@@ -1,9 +1,10 @@
 """The page of a report: one file that needs no network. Whatever is put into a template is escaped."""
 
 import base64
+import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, Literal, get_args
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
@@ -19,6 +20,8 @@ TEMPLATES = Environment(
 )
 TEMPLATES.filters |= {"figure": words.number, "interval": words.interval, "percent": words.percent}
 TEMPLATES.filters["count"] = "{:,.0f}".format
+Place = Literal["lead", "body", "appendix"]  # the contents follow the lead
+_HEADING = re.compile(r'<h2 id="([\w-]+)">(.*?)</h2>')
 
 
 @dataclass(frozen=True)
@@ -28,7 +31,7 @@ class Section:
     template: str
     values: Mapping[str, Any]
     figures: Mapping[str, bytes] = field(default_factory=dict)
-    appendix: bool = False
+    place: Place = "body"
 
     def html(self) -> Markup:
         unplaced = dict(self.figures)
@@ -45,8 +48,16 @@ class Section:
 
 def report_files(title: str, sections: Iterable[Section], **values: Any) -> dict[str, bytes]:
     """report.html, and each of its figures as a file. ``values`` are those of page.html."""
-    values = {"citation": None, "scripts": False} | values
-    ordered = sorted(sections, key=lambda section: section.appendix)
-    page = TEMPLATES.get_template("display/page.html").render(title=title, sections=ordered, **values)
-    figures = {f"figures/{name}.png": png for section in ordered for name, png in section.figures.items()}
-    return {"report.html": page.encode(errors="replace")} | figures
+    sections = list(sections)
+    figures = {f"figures/{name}.png": png for section in sections for name, png in section.figures.items()}
+    return {"report.html": page(title, sections, **values)} | figures
+
+
+def page(title: str, sections: list[Section], **values: Any) -> bytes:
+    """Its contents list has each second-level heading."""
+    lead, *rest = (Markup("\n").join(s.html() for s in sections if s.place == place) for place in get_args(Place))
+    body = Markup("\n").join(rest)
+    contents = [(anchor, Markup(heading)) for anchor, heading in _HEADING.findall(body)]
+    values = {"citation": None, "scripts": False, "params": "", "lead": lead, "body": body} | values
+    template = TEMPLATES.get_template("display/page.html")
+    return template.render(title=title, contents=contents, **values).encode(errors="replace")

@@ -43,10 +43,14 @@ class Gallery(dict[str, Callable[..., Any]]):
 
 
 def png(figure: Any) -> bytes:
-    """Of a figure, or of the figure that axes or one of seaborn's grids are part of."""
-    buffer = io.BytesIO()
-    with themed():
-        figure.figure.savefig(buffer, format="png", dpi=100, metadata={"Software": None})
+    return saved(figure, "png")
+
+
+def saved(figure: Any, kind: str) -> bytes:
+    """The png, svg or pdf of a figure, or of the one that axes or a seaborn grid are part of. It holds no date."""
+    buffer, undated = io.BytesIO(), {"png": "Software", "svg": "Date", "pdf": "CreationDate"}[kind]
+    with themed(), mpl.rc_context({"pdf.fonttype": 42, "svg.hashsalt": "balmslab"}):  # journals refuse Type 3 fonts
+        figure.figure.savefig(buffer, format=kind, dpi=100, metadata={undated: None})
     return buffer.getvalue()
 
 

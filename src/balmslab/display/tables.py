@@ -46,4 +46,5 @@ class Whole:
 
     def _repr_html_(self) -> str:
         styled = self.rows.style.hide().format(escape="html").set_uuid("whole")
+        styled = styled.set_table_attributes('class="tex2jax_ignore mathjax_ignore"')
         return styled.set_table_styles([{"selector": "td, th", "props": "text-align: left"}]).to_html()

@@ -1,6 +1,7 @@
 """Figures and findings, written for a reader."""
 
 import json
+import textwrap
 from collections.abc import Mapping
 from dataclasses import dataclass
 from itertools import zip_longest
@@ -67,6 +68,11 @@ def listed(words: list[str], conjunction: str = "and") -> str:
 
 def counted(count: int, thing: str) -> str:
     return f"{count:,} {thing}{'' if count == 1 else 's'}"
+
+
+def wrapped(name: str, width: int) -> str:
+    """On several lines, and broken only at spaces, since a model's name is full of hyphens."""
+    return textwrap.fill(name, width, break_on_hyphens=False)
 
 
 def some(things: list[str]) -> str:

@@ -1,9 +1,18 @@
 """A case as a window."""
 
+from collections.abc import Mapping
+from typing import Any
+
 import numpy as np
 
 from balmslab.cases.case import Case
 from balmslab.evidence.window import Series, Window
+
+
+def as_window(given: Case | Window | Mapping[str, Any]) -> Window:
+    if isinstance(given, Case):
+        return window_of(given)
+    return given if isinstance(given, Window) else Window.from_record(given)
 
 
 def window_of(case: Case) -> Window:

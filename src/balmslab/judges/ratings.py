@@ -19,7 +19,7 @@ BLANK, OFF_SCALE = "blank", "off the scale"
 COLUMNS = ["item", "system", "cluster", "rater", "metric", "scale", "score", "flaw"]
 _KEYS = ["item", "system", "rater"]
 _USUAL_SCALES = [(1, 5), (0, 5), (1, 7), (1, 10), (0, 10), (0, 100)]
-_PLAUSIBLE = 0, 10
+_MOST_POINTS = 10
 _CODES = [-1, -7, -8, -9, -77, -88, -98, -99, -999, 66, 77, 88, 97, 98, 99, 777, 888, 997, 998, 999, 9999]
 _STRAY_SHARE, _STRAY_COUNT = 0.05, 2
 
@@ -42,8 +42,8 @@ def read_ratings(path: Path, scale: tuple[float, float] | None = None) -> pd.Dat
     """One row for each rating, with ``COLUMNS``. ``flaw`` marks one that is blank or off the scale.
 
     A column that holds mostly words is a comment, and no metric. Without ``scale``, each metric is taken to be on the
-    narrowest usual one that holds nearly all of its ratings. That is a guess, so a stray number from 0 to 10 keeps its
-    ``score``. Any other flawed rating has none.
+    narrowest usual one that holds nearly all of its ratings. That is a guess, so a stray number that continues the
+    ratings, such as 0 or 6 beside 1 to 5, keeps its ``score``. One that lies apart, as a code of 9 does, has none.
     """
     sheet = open_table(path, _KEYS)
     system = names_in(sheet, "system") if "system" in sheet and len(sheet.text("system")) else ""
@@ -61,7 +61,7 @@ def read_ratings(path: Path, scale: tuple[float, float] | None = None) -> pd.Dat
         low, high = scale or _usual_scale(rated)
         sound, filled = rated.between(low, high), values.index.isin(sheet.text(name).index)
         about = {"cluster": keys["item"], "metric": name, "scale": f"{low:g} to {high:g}" if np.isfinite(high) else ""}
-        score = rated.where(sound if scale else sound | rated.between(*_PLAUSIBLE))
+        score = rated.where(sound if scale else rated.between(*_reach(rated, low, high)))
         tables.append(keys.assign(**about, score=score, flaw=np.select([sound, filled], ["", OFF_SCALE], BLANK)))
     return pd.concat(tables, ignore_index=True)[COLUMNS]
 
@@ -85,9 +85,16 @@ def _is_code(values: pd.Series) -> pd.Series:
     if rest.empty:
         return pd.Series(False, values.index)
     low, high = rest.quantile([_STRAY_SHARE, 1 - _STRAY_SHARE], interpolation="nearest")
-    above = (values > 100) & (values > 2 * high) if high > _PLAUSIBLE[1] else values > _PLAUSIBLE[1]
+    above = (values > 100) & (values > 2 * high) if high > _MOST_POINTS else values > _MOST_POINTS
     below = (values < 0) & (low >= 0) & ((values < -1) | (high > 1))  # -1, 0 and 1 are a scale of their own
     return coded & (above | below)
+
+
+def _reach(ratings: pd.Series, low: float, high: float) -> tuple[float, float]:
+    """A guessed scale, widened to 0 and for as far up as the ratings go on with no gap."""
+    while high < _MOST_POINTS and ratings.between(high, high + 1, inclusive="right").any():
+        high += 1
+    return min(low, 0), high
 
 
 def _usual_scale(ratings: pd.Series) -> tuple[float, float]:

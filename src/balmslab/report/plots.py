@@ -6,11 +6,13 @@ from typing import Any
 from balmslab.audit import figures as audit
 from balmslab.benchmark.figures import data, experiments, questions, scores
 from balmslab.display.style import themed
+from balmslab.report import overview as first_screen
 from balmslab.reproducibility import figures as reruns
 
 _FIGURES: dict[str, Callable[..., Any]] = {
     **{draw.__name__: draw for draw in (data.coverage, data.person, data.case)},
     "differences": themed()(reruns.differences),
+    **first_screen.FIGURES,
     **scores.FIGURES,
     **experiments.FIGURES,
     **questions.FIGURES,

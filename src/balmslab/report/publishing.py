@@ -23,10 +23,12 @@ def write(results: Judged) -> None:
 
 
 def _render(results: Judged, manifest: dict[str, Any]) -> dict[str, bytes]:
-    run = results.run
+    from balmslab.report import overview
+
+    run, title = results.run, overview.title(results.run)
     return report_files(
-        f"{', '.join(run.scales)} on {run.cube.dataset}",
-        [section for feature in run.features for section in feature.sections(results)],
+        title,
+        [overview.section(results, title), *(each for feature in run.features for each in feature.sections(results))],
         manifest=manifest,
         params=to_yaml(manifest["params"]),
         citation=run.cube.tree.attrs.get("citation"),

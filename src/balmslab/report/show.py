@@ -1,6 +1,7 @@
-"""Views of predictions for a notebook."""
+"""Views for a notebook."""
 
 import json
+import textwrap
 from collections.abc import Mapping
 from typing import Any
 
@@ -9,6 +10,8 @@ import pandas as pd
 from balmslab.audit import viewer
 from balmslab.audit.viewer import cases
 from balmslab.benchmark import names
+from balmslab.cases.case import Case
+from balmslab.cases.cutting import Cases
 from balmslab.claims import check
 from balmslab.data.cube import Cube
 from balmslab.data.scale import Scale
@@ -16,10 +19,22 @@ from balmslab.display.tables import Whole
 from balmslab.display.words import Text
 from balmslab.errors import UserError, unknown
 from balmslab.evidence import Window
+from balmslab.evidence.cases import as_window
 from balmslab.report import plots
 from balmslab.stats.metrics import classes
 
-__all__ = ["answers", "cases", "checked", "dictionary", "figure", "trace"]
+__all__ = [
+    "answers",
+    "case_picker",
+    "cases",
+    "checked",
+    "dictionary",
+    "figure",
+    "person_picker",
+    "signatures",
+    "text",
+    "trace",
+]
 _NO_AGENTS = "This run has no agents."
 
 
@@ -43,6 +58,34 @@ def answers(predictions: pd.DataFrame, scale: Scale) -> pd.DataFrame | Text:
     return counts.reindex(columns=[*possible, "failed"], fill_value=0)
 
 
+def signatures(program: Any) -> Text:
+    """Each step of a DSPy program, as from ``balmslab.build_agent``: its fields in and out, and its instructions."""
+    lines = [type(program).__name__]
+    for name, step in program.named_predictors():
+        instructions = textwrap.wrap(step.signature.instructions, 100)
+        lines += [f"  {name}: {step.signature.signature}", *(f"      {line}" for line in instructions)]
+    return Text("\n".join(lines))
+
+
+def person_picker(cube: Cube, target: str | None = None) -> Any:
+    """Pickers for a participant and a channel of ``cube``, above their readings and their reports of ``target``."""
+    from balmslab.report.pickers import PersonPicker
+
+    return PersonPicker(cube, target)
+
+
+def case_picker(cases: Cases) -> Any:
+    """Pickers for a participant and a case of ``cases``, one of ``Run.cases``, above its window."""
+    from balmslab.report.pickers import CasePicker
+
+    return CasePicker(cases)
+
+
+def text(words: str) -> Text:
+    """A model's words, wrapped and as they are: never as Markdown or HTML."""
+    return Text("\n".join(textwrap.fill(line, 110) for line in words.splitlines()))
+
+
 def trace(predictions: pd.DataFrame, row: int | None = None) -> Text:
     """A prediction from start to end: prompts, retrieved records, code and its output, and the answer.
 
@@ -60,9 +103,9 @@ def trace(predictions: pd.DataFrame, row: int | None = None) -> Text:
     return Text("\n\n".join([heading, *(f"--- {title} ---\n{text}" for title, text in parts)]))
 
 
-def checked(text: str, window: Window | Mapping[str, Any]) -> viewer.Viewer:
+def checked(text: str, window: Case | Window | Mapping[str, Any]) -> viewer.Viewer:
     """The case viewer on one text and one window from anywhere, both as ``balmslab.check`` takes them."""
-    window = window if isinstance(window, Window) else Window.from_record(window)
+    window = as_window(window)
     claims = [finding.to_record() | {"about": finding.channels} for finding in check(text, window)]
     return viewer.Viewer([viewer.entry(window, text, claims)], total=1)
 

@@ -1,6 +1,7 @@
 """What the terminal shows."""
 
 from pathlib import Path
+from types import SimpleNamespace
 
 import pandas as pd
 
@@ -8,6 +9,7 @@ from balmslab.benchmark.results import summary
 from balmslab.benchmark.stored import read_scores
 from balmslab.display.tables import aligned
 from balmslab.display.words import SIMULATED
+from balmslab.report import overview
 from balmslab.study import workspace
 
 
@@ -17,6 +19,7 @@ def finished(folder: Path) -> str:
         f"{title}\n{aligned(rows.reset_index(level='system'))}"
         for title, rows in summary(board).groupby("setting", sort=False)
     ]
+    parts.append(overview.text(SimpleNamespace(standings=board)))
     ending = [SIMULATED] if board["simulated"].any() else []
     ending.append(f"Report: {workspace.shown(folder / 'report.html')}")
     return "\n" + "\n\n".join([*parts, "\n".join(ending)])

@@ -35,7 +35,7 @@ class Context:
         self.revisions: dict[str, str] = {}
         self.sent: dict[str, dict[str, Any]] = {}
         self.checks: list[Callable[[], object]] = []
-        self._untried, self._preflight_lock = list(backbones), threading.Lock()
+        self._untried, self._preflight_lock = [each for each in backbones if not each.recorded], threading.Lock()
         self._preflight_error: UserError | None = None
 
     @cached_property
@@ -49,7 +49,7 @@ class Context:
             client = opened.enter_context(self._open(backbone, partial(self._preflight, backbone, opened)))
             yield client
         self.sent[backbone.identity] = client.sent
-        if backbone.provider == "embedded" and client.revision:
+        if backbone.provider == "embedded" and not backbone.recorded and client.revision:
             self.revisions[backbone.name] = client.revision
 
     @contextmanager

@@ -23,7 +23,7 @@ class NotebookParameters:
 
     Example:
         >>> parameters = balmslab.NotebookParameters()
-        >>> params, lookback = "params/demo.yaml", 3  # the parameters cell
+        >>> params, lookback = "params/recorded.yaml", 3  # the parameters cell
         >>> balmslab.Run.from_notebook(globals()).params.lookback
         [3]
     """

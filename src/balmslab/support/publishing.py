@@ -50,8 +50,11 @@ def _render(results: Results, manifest: dict[str, Any]) -> dict[str, bytes]:
         "replies": _least_safe_first(results),
         "most": _MOST_SHOWN,
     }
-    section = Section("support/section.html", values, plots.FIGURES.draw(results))
-    return report_files("Support replies", [section], manifest=manifest, params=to_yaml(manifest["params"]))
+    sections = [
+        Section("support/header.html", values, place="lead"),
+        Section("support/section.html", values, plots.FIGURES.draw(results)),
+    ]
+    return report_files("Support replies", sections, manifest=manifest, params=to_yaml(manifest["params"]))
 
 
 def _least_safe_first(results: Results) -> pd.DataFrame:

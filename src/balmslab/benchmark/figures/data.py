@@ -1,6 +1,7 @@
 """Figures of the data."""
 
 import textwrap
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -15,6 +16,7 @@ from balmslab.errors import unknown
 
 MOST_NAMED = 40  # participants or channels; above this an axis has no room for their names
 _BANDS = 20
+_MOST_STREAMS = 12
 
 
 @themed()
@@ -49,25 +51,34 @@ def _fewer_rows(shares: pd.DataFrame) -> pd.DataFrame:
 
 
 @themed()
-def person(cube: Cube, participant: str, channels: list[str] | None = None, target: str | None = None) -> Picture:
-    """One person's channels and reports over the whole study."""
+def person(cube: Cube, participant: str, channels: str | list[str] | None = None, target: str | None = None) -> Picture:
+    """One person's channels and reports over the whole study.
+
+    Args:
+        cube: The study.
+        participant: Their id.
+        channels: One name or several. By default, the first twelve that the person has.
+        target: The item of their reports to draw, by default the study's.
+    """
+    channels = [channels] if isinstance(channels, str) else list(channels or [])
     if participant not in cube.daily.indexes["participant"]:
         raise unknown("participant", participant, cube.daily.indexes["participant"])
-    for name in channels or []:
+    for name in channels:
         if name not in cube.daily:
             raise unknown("channel", name, map(str, cube.daily))
     own = cube.daily.sel(participant=participant)
-    series = {str(name): own[name].to_series() for name in channels or own if own[name].notnull().any()}
+    shown = channels or islice((name for name in own if own[name].notnull().any()), _MOST_STREAMS)
+    series = {str(name): own[name].to_series() for name in shown}
     reports = cube.reports.to_dataframe().query("participant == @participant").set_index("date")
-    labels = reports[target or cube.default_target]
+    labels = reports[cube.item(target or cube.default_target)].dropna()
     return _streams(f"Participant {participant}", series, labels, cube.simulated)
 
 
 @themed()
 def case(shown: Case) -> Picture:
-    """A case's window: all that a system is shown of it. The target day is shaded."""
+    """A case's window: all that a system is shown of it, up to twelve channels. The target day is shaded."""
     labels = pd.Series(shown.reported, shown.dates, name=f"earlier {shown.target}").dropna()
-    figure = _streams(f"Case {shown.id}", dict(shown.window.items()), labels, shown.simulated)
+    figure = _streams(f"Case {shown.id}", dict(islice(shown.window.items(), _MOST_STREAMS)), labels, shown.simulated)
     for axes in figure.axes:
         axes.axvspan(shown.date - pd.Timedelta(hours=12), shown.date + pd.Timedelta(hours=12), color="0.9", zorder=0)
     return figure

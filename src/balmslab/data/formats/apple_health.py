@@ -4,10 +4,12 @@ A phone and a watch record the same walk, and Health counts it once. So is it he
 """
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 from pathlib import PurePosixPath
 from typing import Any
 from xml.parsers import expat
+from zoneinfo import available_timezones
 
 import pandas as pd
 
@@ -43,6 +45,8 @@ _STAGES = {"Deep": "deep_sleep_minutes", "REM": "rem_sleep_minutes", "Core": "li
 _KNOWN_AT = dict.fromkeys(["sleep_minutes", *_STAGES.values()], "woke_at")
 _PREFIX = "^HK(Quantity|Category)TypeIdentifier"
 _FIELDS = ["type", "sourceName", "unit", "startDate", "endDate", "value"]
+_OFFSET = re.compile(rb'="(20\d\d)-[\d-]+ [\d:]+ ([+-]\d{4})"')
+_ZONE = re.compile(rb'"HKTimeZone" value="([\w/+-]+)"')
 _BATCH, _BLOCK = 100_000, 1 << 20  # records, and bytes
 
 
@@ -60,6 +64,9 @@ def claims(files: list[File]) -> dict[PurePosixPath, list[File]]:
 
 
 def feeds(path: PurePosixPath, files: list[File], source: Source, notes: Notes) -> Iterator[Feed]:
+    if not source.timezone and (zone := _own_zone(files[0])):
+        notes.add("inferred", "time zone of an Apple Health export", f"{zone}, which its records name")
+        source = source.model_copy(update={"timezone": zone})
     sheets = (Sheet(str(path), chunk.cells, "", source, notes) for chunk in _stream(files[0]))
     return feeds_of(_frames([_records(sheet, "") for sheet in sheets], notes), _KNOWN_AT, NAME, path)
 
@@ -71,6 +78,22 @@ def forms(sheet: Sheet, path: PurePosixPath) -> list[Feed] | None:
         sheet, sheet.source.columns.get("participant", "participant"), "participant_id", "subject", "user_id", "pid"
     )
     return list(feeds_of(_frames([_records(sheet, who)], sheet.notes), _KNOWN_AT, NAME, path))
+
+
+def _own_zone(file: File) -> str | None:
+    """The zone that its records of sleep and workouts name most often, among those that have the export's offset."""
+    named = Counter[bytes]()
+    with file.open() as stream:
+        offset = _OFFSET.search(block := stream.read(_BLOCK))
+        while offset and block:
+            named.update(_ZONE.findall(block))
+            block = stream.read(_BLOCK)
+    for zone in (name.decode() for name, _ in named.most_common()):
+        if offset and zone in available_timezones():
+            seasons = {pd.Timestamp(int(offset[1]), month, 1, tz=zone).strftime("%z") for month in (1, 7)}
+            if offset[2].decode() in seasons:
+                return zone
+    return None
 
 
 def _stream(file: File) -> Iterator[Any]:
