@@ -1,4 +1,4 @@
-"""Records params/demo.jsonl, the replies that the notebooks replay. Only new prompts go to the model.
+"""Records params/recorded.jsonl and demo.jsonl, which the notebooks replay. Only new prompts go to the model.
 
 python tests/record_demo.py
 """
@@ -14,7 +14,14 @@ import balmslab
 ROOT = Path(__file__).parents[1]
 
 
-def main(folder):
+def record_pipeline(folder):
+    run = balmslab.Run(ROOT / "params" / "recorded.yaml", out=folder, replay=False)
+    run.predict_agents()
+    run.audit()
+    shutil.copyfile(run.folder.journal, ROOT / "params" / "recorded.jsonl")
+
+
+def record_tutorials(folder):
     def demo(**keys):
         return balmslab.Run(ROOT / "params" / "demo.yaml", out=folder, replay=False, **keys)
 
@@ -32,4 +39,5 @@ def main(folder):
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
-        main(scratch)
+        record_pipeline(Path(scratch, "pipeline"))
+        record_tutorials(Path(scratch, "tutorials"))

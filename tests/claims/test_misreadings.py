@@ -134,3 +134,17 @@ def test_a_time_of_day_may_slip_either_way():
 def test_a_channel_with_no_trend_is_consistent_only_if_it_varies_little():
     assert verdicts("Sleep is consistent.", week(sleep_minutes=[420, 425, 415, 420, 430, 418, 422])) == {"supported"}
     assert verdicts("Sleep is consistent.", week(sleep_minutes=[420, 250, 590, 420, 560, 240, 450])) == {"unverifiable"}
+
+
+@pytest.mark.parametrize("mean", [60, 53])
+def test_the_previous_week_is_that_before_this_week_or_that_before_today(mean):
+    pulse = {"name": "resting_hr", "values": [60, 61, 60, 59, 60, 61, 60, 52, 53, 52, 51, 52, 53, 42]}
+    window = {"dates": [f"2024-03-{day:02d}" for day in range(1, 15)], "channels": [pulse]}
+    text = "Resting heart rate averaged {} over the previous week."
+    assert verdicts(text.format(mean), window) == {"supported"}
+    assert faults(text.format(mean + 14), window)
+
+
+def test_a_list_of_what_can_mean_stress_is_no_claim(window):
+    assert not faults("Generally, a fall in resting heart rate, and a rise in sleep can indicate calm.", window)
+    assert faults("Resting heart rate fell, and a rise in sleep can indicate calm.", window)

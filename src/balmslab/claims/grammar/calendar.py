@@ -132,7 +132,7 @@ class Calendar:
     def week_to_week(self, words: Words) -> When:
         if len(self.days) > 14:
             return when(self.days, kind="whole")
-        ends = self.week_before(words), when(self.days[-7:])
+        ends = replace(when(self.days[-14:-7]), trailing=True), when(self.days[-7:])
         return When((self.days,), ends=ends) if len(self.days) > 7 else When()
 
     def two_weeks(self, words: Words) -> When:
@@ -147,7 +147,8 @@ class Calendar:
         )
 
     def week_before(self, words: Words) -> When:
-        return replace(when(self.days[-14:-7]), trailing=True)
+        before_today = self.days[-8:-1] if len(self.days) > 7 and words[-1].text == "week" else ()
+        return replace(when(self.days[-14:-7], before_today), trailing=True)  # "the previous week" may be either
 
     def half(self, words: Words) -> When:
         cuts = (len(self.days) // 2, (len(self.days) + 1) // 2)

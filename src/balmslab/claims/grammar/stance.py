@@ -28,6 +28,16 @@ def settle(parts: list[Part]) -> None:
         if part.phrases[0].has("modal") and part.links.phrases and not part.links.has("fresh"):
             for subject in takewhile(_is_a_bare_noun, part.earlier()):  # "an earlier bedtime, near 23:00, would help"
                 subject.stance = Stance.ASIDE
+        elif part.stance is Stance.ASIDE and part.has("modal") and all(map(_is_indefinite, part.earlier())):
+            for subject in part.earlier():  # "a rise in pulse and a fall in sleep can mean stress"
+                subject.stance = Stance.ASIDE
+
+
+def _is_indefinite(part: Part) -> bool:
+    """True of "a rise in pulse", which ties itself to no person, day or figure."""
+    opening = next((each.text for each in part.phrases if not each.has("usually", "habit")), "")
+    told = part.has("number") or _is_particular(part) or is_past(part) or part.uses("is", "are", "the")
+    return opening in ("a", "an") and not told
 
 
 def _is_a_bare_noun(part: Part) -> bool:
