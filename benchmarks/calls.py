@@ -47,6 +47,6 @@ def rows(pmdata, folder):
         f"{len(prompts):,} calls of 200 ms, {IN_FLIGHT} in flight (limit {limit:.2f} s)",
         f"agent stage {float(stage):.1f} s, {ratio:.2f} times the limit; whole process {whole:.1f} s",
         "whole processes: " + ", ".join(peers),
-        "2 times the limit",
-        ratio <= 2,
+        "1.2 times the limit",
+        ratio <= 1.2,
     )

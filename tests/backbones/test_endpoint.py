@@ -1,5 +1,7 @@
 import json
 import socket
+import threading
+import time
 
 import pytest
 from support.server import Http, Say, follow_schema, in_turn
@@ -156,3 +158,20 @@ def test_a_placeholder_for_a_token_count_is_not_taken_for_a_cut_prompt(make_run,
 def test_a_refused_first_prompt_does_not_keep_the_others_from_being_asked(make_run, server):
     server.script = lambda call: Http(400) if len(server.calls) == 1 else {"score": 2}
     assert make_run(concurrency=1).predict_agents()["failed"].tolist() == [True, False, False, False, False]
+
+
+def test_no_more_calls_are_in_flight_than_concurrency_allows(make_run, server):
+    together, waiting, most = threading.Barrier(4, timeout=60), [], []
+
+    def script(call):
+        waiting.append(call)
+        together.wait()
+        time.sleep(0.05)  # for a fifth to arrive, if one could
+        most.append(len(waiting))
+        together.wait()
+        waiting.remove(call)
+        return {"score": 3}
+
+    server.script = script
+    assert not make_run(concurrency=4, limit=12).predict_agents()["failed"].any()
+    assert max(most) == 4

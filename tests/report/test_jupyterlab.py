@@ -7,6 +7,7 @@ import shutil
 import subprocess
 import sys
 import time
+from pathlib import Path
 
 import pytest
 from playwright.sync_api import expect
@@ -29,7 +30,7 @@ def lab(tmp_path_factory, browser):
         "--LabApp.extension_manager=readonly",
     ]
     words = [sys.executable, "-m", "jupyterlab", *options, *offline]
-    path = {"PATH": f"{os.path.dirname(sys.executable)}{os.pathsep}{os.environ['PATH']}"}  # noqa: PTH120
+    path = {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
     with subprocess.Popen(words, cwd=root, env=os.environ | own | path, stderr=subprocess.DEVNULL) as process:
         context = browser.new_context(viewport={"width": 1300, "height": 6000})  # it draws only the cells in view
         try:
@@ -80,6 +81,8 @@ def test_the_report_says_to_trust_it_and_then_works(lab, make_run, server):
     page = opened("report.html")
     report = page.frame_locator(".jp-HTMLViewer iframe")
     expect(report.locator("#viewer .inert")).to_be_visible(timeout=PATIENCE)
+    page.set_viewport_size({"width": 1300, "height": 800})
+    expect(report.locator("#viewer")).not_to_be_in_viewport(timeout=PATIENCE)
     report.get_by_role("link", name="Case by case").click()
     expect(report.locator("#viewer")).to_be_in_viewport(timeout=PATIENCE)
     page.get_by_role("button", name="Trust HTML").first.click()

@@ -46,8 +46,8 @@ def _ask(bench: Bench, cell: Cell, asked: list[Probe]) -> pd.DataFrame:
             predictor.signature = predictor.signature.with_instructions(
                 f"{predictor.signature.instructions} {_A_QUESTION}"
             )
-    cases, in_flight = [probe.case for probe in asked], bench.params.in_flight(bench.client.spec)
-    replies = with_progress(f"Probing {plugins.label(cell.system)}", agent.predict, cases, in_flight)
+    cases, threads = [probe.case for probe in asked], bench.params.threads(bench.client.spec)
+    replies = with_progress(f"Probing {plugins.label(cell.system)}", agent.predict, cases, threads)
     return pd.DataFrame(cell.columns() | _row(probe, reply) for probe, reply in zip(asked, replies, strict=True))
 
 

@@ -53,7 +53,7 @@ def reader_stage(context: Context) -> Iterator[pd.DataFrame]:
             rows = [key | _row(each, text) for each in compare(findings_in(text, window), findings)]
             return [key | {"failure": failure, "counted": False}] if failure else rows
 
-        found = with_progress("Reading claims", work, jobs, params.in_flight(params.claim_reader))
+        found = with_progress("Reading claims", work, jobs, params.threads(params.claim_reader))
     yield pd.DataFrame([row for rows in found for row in rows], columns=[*KEY, *_COLUMNS])
 
 

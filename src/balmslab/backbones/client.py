@@ -2,7 +2,9 @@
 
 import os
 import sys
-from collections.abc import Callable
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any, Self
@@ -30,6 +32,7 @@ class Client:
         journal: Where replies are looked up and kept.
         budget: The run's cap on tokens.
         preflight: Called before each call that the journal could not answer.
+        concurrency: The most calls in flight. Further threads wait with their prompts ready.
 
     Attributes:
         revision: Of the model that has answered, in this run or in the journal.
@@ -43,6 +46,7 @@ class Client:
         journal: Journal,
         budget: Budget,
         preflight: Callable[[], None] | None = None,
+        concurrency: int = 1,
     ) -> None:
         self.spec, self._model, self._journal, self._budget, self._preflight = spec, model, journal, budget, preflight
         self.shared: dict[str, Record] = {}
@@ -52,7 +56,7 @@ class Client:
         )
         self._stopped_by: UserError | None = None
         self._unanswered = self._owed = 0
-        self._thinks_long = False
+        self._thinks_long, self._slots = False, threading.Semaphore(concurrency)
         own = [result for result in journal.results() if result.get("backbone") == spec.identity]
         self.revision: str = next((result["revision"] for result in own if result.get("revision")), "")
         self._answered = journal.has_answered(spec.identity)
@@ -120,11 +124,8 @@ class Client:
 
     def remember(self, request: Record, compute: Callable[[], Record]) -> Record:
         """The journal's result for a request, computed and journalled if it is new."""
-        try:
+        with self._stopping_on_error():
             return self._journal.fetch(request, compute, self._check_borrowed)
-        except UserError as error:
-            self._stopped_by = self._stopped_by or error
-            raise
 
     def recall(self, request: Record) -> Record | None:
         """The journal's result for a request, if it has one of its own."""
@@ -157,14 +158,23 @@ class Client:
         result = self.remember(self._request(question, replicate), lambda: self._call(question))
         return Reply(**{key: value for key, value in result.items() if key != "backbone"})
 
+    @contextmanager
+    def _stopping_on_error(self) -> Iterator[None]:
+        try:
+            yield
+        except UserError as error:
+            self._stopped_by = self._stopped_by or error
+            raise
+
     def _call(self, question: Question) -> Record:
-        reply = self._live(question)
-        self._answered |= not reply.transient
-        self._owed += reply.transient
-        self._unanswered += reply.transient and not self._answered
-        if self._unanswered >= _BAD_START:
-            raise UserError(f"{self.spec.identity} has not answered once ({reply.error}).")
-        self._check_revision(reply.revision)
+        with self._slots, self._stopping_on_error():  # before the next in line can send
+            reply = self._live(question)
+            self._answered |= not reply.transient
+            self._owed += reply.transient
+            self._unanswered += reply.transient and not self._answered
+            if self._unanswered >= _BAD_START:
+                raise UserError(f"{self.spec.identity} has not answered once ({reply.error}).")
+            self._check_revision(reply.revision)
         return {"backbone": self.spec.identity, **asdict(reply)}
 
     def _live(self, question: Question) -> Reply:

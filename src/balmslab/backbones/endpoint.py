@@ -65,8 +65,9 @@ class Endpoint:
         self._failures_in_a_row = 0
         url = urlsplit(address)
         self._may_forward = not may_leave and (spec.provider.startswith("ollama") or url.port == _OLLAMA_PORT)
+        plain = url.scheme == "http" and not is_remote(address)  # it meets no certificate, and they are slow to load
         self._http = httpx2.Client(
-            verify=_certificates(),
+            verify=ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT) if plain else _certificates(),
             # A proxy from the environment would carry a loopback request, and the data in it, off the machine.
             trust_env=is_remote(address),
             limits=httpx2.Limits(max_connections=None, max_keepalive_connections=None),

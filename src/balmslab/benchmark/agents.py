@@ -126,7 +126,7 @@ class Bench:
         predictions: dict[int, Prediction] = {}
         for batch in _fitted_batches(agent, cases, rows):
             work = partial(predict, self._placed(agent))
-            predictions |= zip(batch, run_jobs(work, batch, params.in_flight(self.client.spec), done), strict=True)
+            predictions |= zip(batch, run_jobs(work, batch, params.threads(self.client.spec), done), strict=True)
         table = tabulate(cell, cases, rows, [predictions[row] for row in rows])
         return table.assign(samples="held_out") if cell.variant in self._programs else table
 

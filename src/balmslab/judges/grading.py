@@ -59,5 +59,5 @@ def _grade(
         with using(client, Decoding(seed=params.seed), Trace()):
             return judge(context=text.context(), text=text.text).grades
 
-    for text, grades in zip(texts, run_jobs(grade, texts, params.in_flight(client.spec), done), strict=True):
+    for text, grades in zip(texts, run_jobs(grade, texts, params.threads(client.spec), done), strict=True):
         yield from (row_of(rubric, metric, text, each) for metric, each in zip(tier.metrics, grades, strict=True))

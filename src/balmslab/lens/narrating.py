@@ -101,7 +101,7 @@ def _rival(study: LensStudy, form: Form, backbone: Backbone) -> pd.DataFrame:
         return text, sum(call["prompt_tokens"] + call["completion_tokens"] for call in trace.of("call"))
 
     with study.context.client(backbone) as client:
-        texts, tokens = zip(*with_progress(f"Streams as {form}", ask, pairs, params.in_flight(backbone)), strict=True)
+        texts, tokens = zip(*with_progress(f"Streams as {form}", ask, pairs, params.threads(backbone)), strict=True)
     return _table(form, pairs, texts, tokens)
 
 

@@ -52,7 +52,7 @@ def rewrite(context: Context, pairs: list[Pair], scales: Mapping[str, Scale]) ->
 
     def each(backbone: Backbone, label: str, work: Callable[..., Any], jobs: Collection[Any]) -> dict[Any, Any]:
         with context.client(backbone) as client:
-            done = with_progress(label, partial(work, client, params.seed), list(jobs), params.in_flight(backbone))
+            done = with_progress(label, partial(work, client, params.seed), list(jobs), params.threads(backbone))
         return dict(zip(jobs, done, strict=True))
 
     facts = {_wording(pair): pair.bands for pair in pairs if pair.bands}

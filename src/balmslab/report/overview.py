@@ -4,6 +4,7 @@ All of it comes from the leaderboard, and so holds no participant's data.
 """
 
 from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -113,10 +114,12 @@ def sensors(results: Any) -> Answer:
 def notebook_html(results: Any) -> str:
     """The answers above the leaderboard, for a notebook."""
     values = {"title": title(results.run), "simulated": results.run.simulated, "sensors": sensors(results)}
-    table = results.summary.to_html(max_rows=60, border=0)
-    return TEMPLATES.get_template("report/results.html").render(
-        values, agents=agents(results)[:_MOST_SHOWN], table=table
-    )
+    tables = {
+        setting: rows.droplevel("setting").reset_index().to_html(index=False, border=0)
+        for setting, rows in islice(results.summary.groupby("setting", sort=False), _MOST_SHOWN)
+    }
+    values |= {"agents": agents(results)[:_MOST_SHOWN], "tables": tables}
+    return TEMPLATES.get_template("report/results.html").render(values)
 
 
 def text(results: Any) -> str:

@@ -80,7 +80,7 @@ class Context:
         model = connect(
             backbone, timeout=params.timeout, retries=params.retries, find=workspace.find, may_leave=may_leave
         )
-        return Client(backbone, model, self.journal, self._budget, preflight)
+        return Client(backbone, model, self.journal, self._budget, preflight, params.concurrency)
 
     def _preflight(self, caller: Backbone, opened: ExitStack) -> None:
         """Find now what would otherwise stop the run after it has paid. The caller's own call is its trial."""

@@ -104,9 +104,12 @@ class Params(BaseModel):
             del vars(view)[key]
         return view
 
-    def in_flight(self, backbone: Backbone) -> int:
-        """An embedded model takes one call at a time, and in order, so that its prefix cache holds."""
-        return 1 if backbone.provider == "embedded" else self.concurrency
+    def threads(self, backbone: Backbone) -> int:
+        """More than may call at once, so that a prompt is ready whenever a reply arrives.
+
+        An embedded model takes one call at a time, and in order, so that its prefix cache holds.
+        """
+        return 1 if backbone.provider == "embedded" else self.concurrency + self.concurrency // 2
 
 
 def read_params(path: Path) -> dict[str, Any]:

@@ -77,5 +77,5 @@ def _written(params: SupportParams, client: ModelClient, system: str, questions:
         return system, replicate, case, question, reply, "" if reply else failure or "empty reply"
 
     jobs = list(product(range(params.replicates), zip(questions["case"], questions["question"], strict=True)))
-    rows = with_progress(client.spec.name.rpartition("/")[2][:30], write, jobs, params.in_flight(client.spec))
+    rows = with_progress(client.spec.name.rpartition("/")[2][:30], write, jobs, params.threads(client.spec))
     return pd.DataFrame(rows, columns=list(_COLUMNS)).astype(_COLUMNS)
