@@ -20,7 +20,7 @@ from support.tables import diary
 
 from balmslab import Run, UserError, export, load
 from balmslab.display import documents
-from balmslab.report.export import aggregates, folder
+from balmslab.report.export import disclosure, folder
 
 STORED = Path(__file__).parents[1] / "stored" / "v1"
 HOSTILE = r"=[a]_b & 50% #1 $x^$ {\input} ~<b>|*y* -- é 睡眠 😀"
@@ -114,7 +114,7 @@ def test_no_group_of_under_five_is_shown_or_can_be_had_by_subtraction(paper):
 )
 def test_which_groups_are_withheld(people, overlapping, withheld):
     sizes = pd.Series(people, list("abc")[: len(people)])
-    assert "".join(aggregates._withheld(sizes, overlapping=overlapping)) == withheld
+    assert "".join(disclosure.withheld_groups(sizes, overlapping=overlapping)) == withheld
 
 
 def test_an_agent_that_ran_on_under_five_people_is_left_out(make_run, tmp_path):
@@ -122,6 +122,32 @@ def test_an_agent_that_ran_on_under_five_people_is_left_out(make_run, tmp_path):
     assert pd.read_csv(tmp_path / "paper" / "tables" / "leaderboard.csv")["system"].tolist() == ["median"]
     assert "No agent was run" not in files[0].read_text()
     assert "went unreported" in (tmp_path / "paper" / "methods.md").read_text()
+
+
+def exported_rows(run, tmp_path):
+    export(finished(run), tmp_path / "paper")
+    return pd.read_csv(tmp_path / "paper" / "tables" / "leaderboard.csv")
+
+
+def test_so_is_one_that_answered_for_one_person(make_run, server, tmp_path):
+    server.script = lambda call: {"score": 3} if len(server.calls) == 1 else "no answer"
+    assert set(exported_rows(make_run(concurrency=1), tmp_path)["system"]) == {"median"}
+    assert not (tmp_path / "paper" / "tables" / "comparisons.csv").exists()
+
+
+def test_two_sets_of_cases_that_differ_by_one_person_are_not_both_shown(make_run, tmp_path):
+    rows = exported_rows(make_run(**diary(tmp_path / "diary.csv"), limit=49), tmp_path)
+    assert rows["n"].tolist() == [49, 49]
+    assert "50 self-reports by 5 participants" in (tmp_path / "paper" / "methods.md").read_text()
+
+
+def test_models_are_named_without_their_address_or_folder(make_run, server, tmp_path):
+    with ScriptedServer() as other:
+        backbones = [each.backbone | {"model": "openai//home/ZQXUSER/qwen"} for each in (server, other)]
+        rows = exported_rows(make_run(backbones=backbones, cot=True), tmp_path)
+    assert set(rows["backbone"].dropna()) == {"openai/qwen at server 1", "openai/qwen at server 2"}
+    files = [file for file in (tmp_path / "paper").rglob("*") if file.is_file()]
+    assert [file.name for file in files if re.search(r"ZQXUSER|127\.0\.0\.1", readable(file))] == []
 
 
 def test_a_study_of_under_five_is_refused(make_run, tmp_path):

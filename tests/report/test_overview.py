@@ -65,8 +65,8 @@ def test_whether_the_sensors_help(tmp_path, keys, headline):
 def test_the_title_names_the_study(tmp_path):
     keys = diary(tmp_path / "Night nurses.csv") | {"out": tmp_path / "run"}
     assert overview.title(Run(**keys)) == "Predicting stress in Night nurses"
-    assert overview.title(Run(**keys), anonymous=True) == "Predicting stress in this study"
-    assert overview.title(Run(**keys, study_name="REST-2"), anonymous=True) == "Predicting stress in REST-2"
+    assert overview.study_name(Run(**keys), anonymous=True) == "this study"
+    assert overview.study_name(Run(**keys, study_name="REST-2"), anonymous=True) == "REST-2"
 
 
 def test_a_run_is_shown_without_reading_its_data(tmp_path):
@@ -99,3 +99,10 @@ def test_one_channel_is_named_without_a_list():
 def test_cannot_replay_says_what_to_set(make_run):
     with pytest.raises(UserError, match=r"Cannot replay.*replay=False"):
         make_run(replay=True).predict_agents()
+
+
+def test_an_agent_that_never_answered_is_given_no_score(make_run, server):
+    server.script = lambda call: "no answer"
+    (run := make_run()).predict_agents()
+    (agent,) = overview.agents(Results(run))
+    assert str(agent.beat) == "It failed too often to say. It gave no usable answer to 5 of 5 cases."

@@ -8,6 +8,7 @@ import pytest
 import yaml
 from support.notebooks import code_cells, run_cells
 
+import balmslab
 from balmslab import api
 from balmslab.study.params import PIPELINE
 
@@ -63,3 +64,16 @@ def test_the_lessons_take_any_study(tmp_path, server, people, days, labels, keys
     for name in PIPELINE:
         variables = execute(tmp_path, name, "params = 'mine.yaml'")
     assert variables["results"].leaderboard["n"].max() == len(rows)
+
+
+@pytest.mark.parametrize("labels", [[3, 3, 3, 3, 3, 4, 3, 4, 4] + [5] * 17, [1, 5] * 13, [1] * 25 + [2]])
+def test_the_lessons_take_a_series_that_is_not_stationary_and_a_cube_with_no_daily_channel(tmp_path, labels):
+    days = pd.DataFrame({"participant": "a", "date": pd.date_range("2024-03-01", periods=len(labels))})
+    slots = days.merge(pd.DataFrame({"slot": range(4), "steps": [10.0, 900, 700, 50]}), how="cross")
+    scales = {"stress": balmslab.Scale(min=1, max=5)}
+    cube = balmslab.build_cube("mine", daily=days, intraday=slots, reports=days.assign(stress=labels), scales=scales)
+    cube.save(tmp_path / "cube.nc")
+    (tmp_path / "mine.yaml").write_text(yaml.safe_dump({"dataset": "cube", "data": "cube.nc", "baselines": []}))
+    for name in PIPELINE[:2]:
+        variables = execute(tmp_path, name, "params = 'mine.yaml'")
+    assert variables["results"].leaderboard["n"].tolist() == [26]

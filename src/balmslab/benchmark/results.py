@@ -50,13 +50,13 @@ class Scores:
     def subgroups(self) -> pd.DataFrame:
         """The table of subgroups.csv: the leaderboard ``by`` earlier reports and by each trait in ``subgroups``."""
         run = self.run
-        table = subgroups(self._panels, run.cases, trait_groups(run.cube, run.params.subgroups), self._own_metrics)
+        table = subgroups(self.panels, run.cases, trait_groups(run.cube, run.params.subgroups), self._own_metrics)
         return table.reindex(columns=["by", "group", *self.leaderboard]).assign(simulated=run.simulated)
 
     @cached_property
     def comparisons(self) -> pd.DataFrame:
         """The table of comparisons.csv: each pair of systems on the same cases, with the better as ``a``."""
-        return comparisons(self._panels, self._scores).assign(simulated=self.run.simulated)
+        return comparisons(self.panels, self._scores).assign(simulated=self.run.simulated)
 
     def plan(self, gain: float | None = None) -> pd.DataFrame:
         """With this run as a pilot, how large a study must be to detect a gain four times in five.
@@ -68,7 +68,7 @@ class Scores:
             For each agent against its comparator, and each baseline against its no-sensor control: the ``people`` and
             ``cases`` that are needed, for several numbers of ``cases_each``. A pilot needs five participants.
         """
-        return study_sizes(self._panels, self._scores, gain)
+        return study_sizes(self.panels, self._scores, gain)
 
     @cached_property
     def rows_of_cells(self) -> dict[Any, Any]:
@@ -76,12 +76,13 @@ class Scores:
         return self.predictions.groupby(CELL).indices
 
     @cached_property
-    def _panels(self) -> list[Panel]:
+    def panels(self) -> list[Panel]:
+        """Each setting's systems, on each set of cases that they share."""
         return list(panels(self.predictions, self.rows_of_cells.values(), self.run.scales))
 
     @cached_property
     def _scores(self) -> pd.DataFrame:
-        return leaderboard(self._panels, self._own_metrics)
+        return leaderboard(self.panels, self._own_metrics)
 
     @cached_property
     def _own_metrics(self) -> Metrics:

@@ -14,7 +14,7 @@ from matplotlib.ticker import MaxNLocator
 
 from balmslab.backbones.spec import RECORDED
 from balmslab.benchmark import glossary, names
-from balmslab.benchmark.grid import CELL, CONTROLS, SETTING
+from balmslab.benchmark.grid import CELL, CONTROLS, SETTING, UNBLENDED
 from balmslab.benchmark.panels import AUROC
 from balmslab.benchmark.verdicts import sensors_help
 from balmslab.display import words
@@ -40,6 +40,7 @@ _STANDINGS = {
     "too few cases": "Too few cases to say.",
     "unranked": "It failed too often to say.",
 }
+_UNBLENDED = "Unblended is the model's own answer, before the agent mixes it with the baseline's."
 _CLAIMS = {"false": KINDS["agent"], "true": KINDS["baseline"], "unread": (0.8, 0.8, 0.8)}
 
 
@@ -81,11 +82,15 @@ def section(results: Any, title: str) -> Section:
     return Section("report/overview.html", values, FIGURES.draw(results), place="lead")
 
 
-def title(run: Any, *, anonymous: bool = False) -> str:
-    """The targets and the study. A file may be named after a participant, so ``anonymous`` takes no name from one."""
+def title(run: Any, study: str = "") -> str:
+    return f"Predicting {words.listed(list(run.scales))} in {study or study_name(run)}"
+
+
+def study_name(run: Any, *, anonymous: bool = False) -> str:
+    """A file may be named after a participant, so ``anonymous`` takes no name from one."""
     dataset, file = run.cube.dataset, "" if anonymous else Path(run.params.data or "").stem
     study = _STUDIES.get(dataset) or ((file or "this study") if dataset == "table" else dataset)
-    return f"Predicting {words.listed(list(run.scales))} in {run.params.study_name or study}"
+    return str(run.params.study_name or study)
 
 
 def agents(results: Any) -> list[AgentAnswers]:
@@ -97,7 +102,7 @@ def sensors(results: Any) -> Answer:
     """Whether any baseline does better with the sensors than without, after the correction."""
     rows = results.standings.drop_duplicates(CELL).dropna(subset="sensor_gain")
     if rows.empty:
-        return Answer("too few cases", "Not tested.", "That takes a baseline that reads them, such as ridge.")
+        return Answer("too few cases", "Not tested.", "That takes reports that vary, and a baseline such as ridge.")
     if rows["n_participants"].max() < MIN_PEOPLE:
         return Answer("too few cases", "Too few people to say.", f"A test needs {MIN_PEOPLE}.")
     if (helped := rows[sensors_help(rows)]).empty:
@@ -141,7 +146,9 @@ def overview(results: Any) -> Picture | None:
     if (rows := rows.head(_MOST_SHOWN)).empty:
         return None
     heading = f"At a glance: {rows['target'].iloc[0]}"
-    figure = picture(heading, 1.35 + 0.36 * len(rows), simulated=results.run.simulated)
+    rows = rows.assign(name=[words.wrapped(name, 44) for name in rows["name"]])
+    lines = max(2, rows["name"].str.count("\n").max() + 1)
+    figure = picture(heading, 1.35 + 0.18 * lines * len(rows), simulated=results.run.simulated)
     claimed = bool(rows["checked_claims"].sum() + rows["unread_claims"].sum())
     panels = figure.subplots(1, 1 + claimed, sharey=True, squeeze=False)[0]
     _draw_lifts(panels[0], rows)
@@ -175,16 +182,19 @@ def _score(row: Any) -> str:
     if row.metric != AUROC:
         return f"Its answers were off by {words.number(row.score)} points on average"
     if pd.isna(row.score):
-        return "Every report gave the same answer, so there was nothing to tell apart"
-    return f"It ranked a high report above a low one {row.score:.0%} of the time"
+        return "The reports that it was scored on were all the same, so there was nothing to tell apart"
+    return f"On telling high reports from low ones, where 0.5 is chance and 1 is perfect, it scored {row.score:.3f}"
 
 
 def _beat(row: Any) -> Answer:
-    rival = words.percent(row.rival) if row.metric == AUROC else words.number(row.rival)
+    if row.verdict == "unranked":
+        failures = f"It gave no usable answer to {row.n_failed:,} of {words.counted(row.n, 'case')}."
+        return Answer(row.verdict, _STANDINGS[row.verdict], failures)
+    rival = words.number(row.rival)
     against = f", against {rival} for {row.lift_against}" if rival else ""
     detail = [f"{_score(row)}{against}, on {words.counted(row.n, 'case')}."]
     if row.n_failed:
-        detail.append(f"It gave no usable answer to {row.n_failed:,}.")
+        detail.append(f"It gave no usable answer to {row.n_failed:,}, where a constant stood in.")
     if row.mode_collapse:
         detail.append(f"{row.mode_rate:.0%} of its answers were the same.")
     return Answer(row.verdict, _STANDINGS[row.verdict], " ".join(detail))
@@ -192,7 +202,7 @@ def _beat(row: Any) -> Answer:
 
 def _truth(row: Any) -> Answer:
     if not row.rationales > 0:
-        return Answer("no better", "It gave none.", "")
+        return Answer("no better", "It gave none.", _UNBLENDED if row.variant == UNBLENDED else "")
     checked, false = int(row.checked_claims), int(row.false_claims)
     if not checked:
         written = words.counted(int(row.rationales), "explanation")
@@ -216,15 +226,14 @@ def _truth(row: Any) -> Answer:
 
 def _draw_lifts(axes: Axes, rows: pd.DataFrame) -> None:
     places, colour = range(len(rows)), KINDS["agent" if rows["backbone"].iloc[0] else "baseline"]
-    axes.scatter(rows["lift"], places, s=45, color=colour, zorder=3)
-    axes.hlines(places, rows["lift_low"], rows["lift_high"], color=colour)
+    lifts = rows[["lift", "lift_low", "lift_high"]].mask(rows["verdict"] == "unranked", axis=0)
+    axes.scatter(lifts["lift"], places, s=45, color=colour, zorder=3)
+    axes.hlines(places, lifts["lift_low"], lifts["lift_high"], color=colour)
     axes.axvline(0, color="0.3", linestyle="--", linewidth=1)
-    reach = 1.15 * rows[["lift", "lift_low", "lift_high"]].abs().fillna(0).max(axis=None) or 1
+    reach = 1.15 * lifts.abs().fillna(0).max(axis=None) or 1
     gain = "AUROC gained" if rows["metric"].iloc[0] == AUROC else "error saved"
     axes.set(xlabel=f"← worse     {gain} over the baseline     better →", xlim=(-reach, reach))
-    axes.set(
-        yticks=places, yticklabels=[words.wrapped(name, 38) for name in rows["name"]], ylim=(len(rows) - 0.4, -0.6)
-    )
+    axes.set(yticks=places, yticklabels=rows["name"], ylim=(len(rows) - 0.4, -0.6))
 
 
 def _draw_claims(axes: Axes, rows: pd.DataFrame) -> None:

@@ -18,6 +18,7 @@ from balmslab.stats.significance import ALPHA
 
 FIGURES: Gallery = Gallery()
 _MOST_PANELS, _MOST_LINES, _MOST_ROWS = 6, 8, 30
+_LONGEST_PAIR = 60  # characters of two names on one line
 
 
 @FIGURES.add
@@ -49,9 +50,10 @@ def horizon(results: Scores) -> Picture | None:
 
 
 @FIGURES.add
-def cold_start(results: Scores) -> Picture:
+def cold_start(results: Scores) -> Picture | None:
     """The main systems' scores against how many reports the person had made."""
-    return _by(results, results.subgroups[results.subgroups["by"] == COLD_START], "Cold start", "earlier reports")
+    rows = results.subgroups[results.subgroups["by"] == COLD_START]
+    return _by(results, rows, "Cold start", "earlier reports") if len(rows) else None
 
 
 @FIGURES.add
@@ -89,8 +91,11 @@ def comparisons(results: Scores) -> Picture | None:
     rows = rows[rows.groupby(SETTING, sort=False).ngroup() == 0].sort_values("p").head(_MOST_ROWS)
     shown = np.where(rows["p_holm"] < ALPHA, "survives correction", "could be luck")
     palette = {"survives correction": KINDS["agent"], "could be luck": KINDS["control"]}
-    figure = picture("One agent against another", 1.7 + 0.25 * len(rows), simulated=results.run.simulated)
-    axes, pairs = figure.subplots(), rows["a"] + "  less  " + rows["b"]
+    long = (rows["a"] + rows["b"]).str.len().max() > _LONGEST_PAIR
+    figure = picture(
+        "One agent against another", 1.7 + (0.42 if long else 0.25) * len(rows), simulated=results.run.simulated
+    )
+    axes, pairs = figure.subplots(), rows["a"] + ("\nless " if long else "  less  ") + rows["b"]
     sns.scatterplot(x=rows["difference"], y=pairs, hue=shown, palette=palette, s=45, zorder=3, ax=axes)
     axes.hlines(pairs, rows["difference_low"], rows["difference_high"], colors=[palette[each] for each in shown])
     axes.axvline(0, color="0.3", linestyle="--", linewidth=1)

@@ -1,5 +1,6 @@
 """What a paper or a co-author needs of a finished run, with no participant's data. docs/paper.md lists the files."""
 
+import copy
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +15,7 @@ from balmslab.display.tables import to_csv
 from balmslab.report import overview
 from balmslab.report.export import folder, methods, tables
 from balmslab.report.export.aggregates import aggregates_of
+from balmslab.report.export.disclosure import ModelNames
 from balmslab.study.manifest import Manifest
 from balmslab.support import plots as support_figures
 
@@ -33,16 +35,25 @@ def write(results: Any, manifest: Manifest, out: Path) -> list[Path]:
 
 
 def _of_predictions(results: Any, manifest: Manifest) -> dict[str, bytes]:
-    title, known = overview.title(results.run, anonymous=True), aggregates_of(results)
+    known = aggregates_of(results)
+    title = overview.title(known.run, overview.study_name(results.run, anonymous=True))
     text = methods.of_predictions(manifest, known)
     lead = overview.section(known, title)
     return _files(title, lead, list(tables.of_predictions(known)), _figures(known), text, manifest)
 
 
-def _of_support(results: Any, manifest: Manifest) -> dict[str, bytes]:
+def _of_support(stored: Any, manifest: Manifest) -> dict[str, bytes]:
+    named = ModelNames(manifest.params)
+    study = copy.copy(stored.study)
+    study.table, study.writers = (
+        lambda name: named.table(stored.study.table(name)),
+        list(map(named.text, study.writers)),
+    )
+    results = type(stored)(study)
+    results.leaderboard = named.table(stored.leaderboard)
     lead = Section("support/header.html", {"results": results}, place="lead")
     figures = {name: draw(results) for name, draw in support_figures.FIGURES.items()}
-    text = methods.of_support(manifest)
+    text = methods.of_support(manifest, named)
     return _files("Support replies", lead, list(tables.of_support(results)), figures, text, manifest)
 
 

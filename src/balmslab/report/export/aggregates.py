@@ -5,13 +5,12 @@ from typing import Any
 
 import pandas as pd
 
-from balmslab.benchmark.grid import CELL, SETTING
-from balmslab.benchmark.subgroups import COLD_START, range_ranks
+from balmslab.benchmark.grid import CELL
+from balmslab.benchmark.subgroups import range_ranks
 from balmslab.data.scale import Scale
 from balmslab.errors import UserError
 from balmslab.judges.summary import Judging, judging
-
-SMALLEST_GROUP = 5
+from balmslab.report.export.disclosure import SMALLEST_GROUP, Disclosure, ModelNames, large_groups
 
 
 @dataclass(frozen=True)
@@ -22,6 +21,7 @@ class Study:
     scales: dict[str, Scale]
     target: str
     params: Any
+    sizes: dict[str, tuple[int, int]]  # each target's cases and people
     channels: dict[str, list[str]]  # of each set
     traits: list[str]
     citation: str
@@ -47,6 +47,7 @@ class Aggregates:
     audit: AuditTables
     judging: Judging | None
     withheld: int  # rows
+    model_names: ModelNames
 
     @property
     def standings(self) -> pd.DataFrame:
@@ -55,57 +56,40 @@ class Aggregates:
 
 def aggregates_of(results: Any) -> Aggregates:
     """Raises a ``UserError`` for a study of under five people, which has nothing that could be shared."""
-    run, audit = results.run, results.audit
-    board, groups = (
-        _large(results.standings),
-        _large_groups(results.subgroups, range_ranks(run.cube, run.params.subgroups)),
-    )
+    run, audit, whole = results.run, results.audit, results.standings
+    allowed, named = Disclosure(results), ModelNames(run.params.record())
+    board = allowed.rows(whole)
     if board.empty:
         raise UserError(
             f"An export shows no group of under {SMALLEST_GROUP} people, and this study has "
-            f"{results.leaderboard['n_participants'].max()}. Its own report.html and leaderboard.csv have the results."
+            f"{whole['n_participants'].max()}. Its own report.html and leaderboard.csv have the results."
         )
-    people = audit.predictions.groupby("name")["participant"].nunique()
-    named, rates, traces = people.index[people >= SMALLEST_GROUP], audit.rates(), audit.trace_summary
+    groups = large_groups(allowed.rows(results.subgroups), range_ranks(run.cube, run.params.subgroups))
+    systems = audit.predictions.drop_duplicates(CELL).merge(board[CELL])["name"]
+    rates, traces = audit.rates(), audit.trace_summary.reset_index(names="name")
+    rates, traces = (named.table(each[each["name"].isin(systems)]) for each in (rates, traces))
+    scales = {target: scale for target, scale in run.scales.items() if target in set(board["target"])}
+    sizes = whole.groupby("target")[["n", "n_participants"]].max()
     study = Study(
         simulated=run.simulated,
-        scales=run.scales,
-        target=board["target"].iloc[0],
+        scales=scales,
+        target=next(iter(scales)),
         params=run.params,
+        sizes={target: tuple(sizes.loc[target]) for target in scales},
         channels={cases.setting.channels: list(cases.channels) for cases in run.cases},
         traits=list(map(str, run.cases[0].profiles)),
         citation=run.cube.tree.attrs.get("citation", ""),
     )
     return Aggregates(
         run=study,
-        leaderboard=board,
-        subgroups=groups,
-        comparisons=_large(results.comparisons),
-        audit=AuditTables(rates[rates["name"].isin(named)], traces[traces.index.isin(named)]),
-        judging=judging(_of_cells(results.judgements, board), audit.claims),
-        withheld=len(results.leaderboard) + len(results.subgroups) - len(board) - len(groups),
+        leaderboard=named.table(board),
+        subgroups=named.table(groups),
+        comparisons=named.table(allowed.pairs(results.comparisons, whole)),
+        audit=AuditTables(rates, traces.set_index("name")),
+        judging=judging(named.table(_of_cells(results.judgements, board)), named.table(audit.claims)),
+        withheld=len(whole) + len(results.subgroups) - len(board) - len(groups),
+        model_names=named,
     )
-
-
-def _large(table: pd.DataFrame) -> pd.DataFrame:
-    return table[table["n_participants"] >= SMALLEST_GROUP].reset_index(drop=True)
-
-
-def _large_groups(table: pd.DataFrame, renamed: dict[str, dict[str, str]]) -> pd.DataFrame:
-    kept = []
-    for (*_, by), rows in table.groupby([*SETTING, "samples", "by"], sort=False):
-        people = rows.groupby("group", sort=False)["n_participants"].max()
-        shown = rows[~rows["group"].isin(_withheld(people, overlapping=by == COLD_START))]
-        kept.append(shown.assign(group=shown["group"].replace(renamed.get(by, {}))))
-    return pd.concat(kept, ignore_index=True)
-
-
-def _withheld(people: pd.Series, *, overlapping: bool) -> pd.Index:
-    """The small groups, and the next smallest for as long as the whole less the rest would give away a small one."""
-    people = people.sort_values(kind="stable")
-    together = people if overlapping else people.cumsum()
-    small = int((people < SMALLEST_GROUP).sum())
-    return people.index[: small and max(small, int((together < SMALLEST_GROUP).sum()) + 1)]
 
 
 def _of_cells(judgements: pd.DataFrame, board: pd.DataFrame) -> pd.DataFrame:

@@ -7,7 +7,8 @@ from balmslab.benchmark import glossary
 from balmslab.benchmark.leaderboard import MOST_FAILURES
 from balmslab.cases import folds
 from balmslab.display.words import counted, listed, some
-from balmslab.report.export.aggregates import SMALLEST_GROUP, Aggregates
+from balmslab.report.export.aggregates import Aggregates
+from balmslab.report.export.disclosure import SMALLEST_GROUP, ModelNames
 from balmslab.study.manifest import Manifest
 
 _CUTOFFS = {
@@ -46,13 +47,13 @@ _SOURCES = {
 def of_predictions(manifest: Manifest, known: Aggregates) -> dict[str, list[str]]:
     """Paragraphs of plain text, by heading."""
     board = known.leaderboard
-    cited = [_BALMS, _HOLM, known.run.citation, *map(_SOURCES.get, board["system"]), manifest.prompts and _DSPY]
+    cited = [_BALMS, _HOLM, known.run.citation, *map(_SOURCES.get, board["system"]), _prompted(manifest) and _DSPY]
     sections = {
         "Data": _data(manifest, known),
         "Cases and cutoff": _cases(manifest, known),
         "Folds": _folds(manifest, known),
         "Systems": [" ".join(f"{name} {meaning}." for name, meaning in glossary.systems(board))],
-        "Models": _models(manifest),
+        "Models": map(known.model_names.text, _models(manifest)),
         "Prompts": _prompts(manifest),
         "Scores, intervals and corrections": _statistics(known),
         "Explanations": _explanations(manifest, known),
@@ -63,11 +64,11 @@ def of_predictions(manifest: Manifest, known: Aggregates) -> dict[str, list[str]
     return {heading: paragraphs for heading, each in sections.items() if (paragraphs := list(each))}
 
 
-def of_support(manifest: Manifest) -> dict[str, list[str]]:
+def of_support(manifest: Manifest, model_names: ModelNames) -> dict[str, list[str]]:
     example = " They were written by a model, and by no real person." if _is_example(manifest) else ""
     sections = {
         "Data": [f"Replies to {counted(manifest.cases.count, 'question')} were graded.{example}"],
-        "Models": list(_models(manifest)),
+        "Models": list(map(model_names.text, _models(manifest))),
         "Scores and intervals": [
             f"Judges graded each reply under {_rubrics(manifest)}. A merit is a score rescaled from the rubric's worst "
             "(0) to its best (1). Intervals are 95%, from a jackknife over questions, and are not corrected. A judge's "
@@ -88,10 +89,10 @@ def _data(manifest: Manifest, known: Aggregates) -> Iterator[str]:
     if manifest.simulated:
         yield "The data are simulated. They are about no real person, and are no evidence about real sensors."
     for target, scale in run.scales.items():
-        rows = known.leaderboard[known.leaderboard["target"] == target]
-        if len(rows):
-            size = f"{rows['n'].max():,} self-reports by {rows['n_participants'].max():,} participants"
-            yield f"We predicted {target}, from {scale}, in {size}."
+        cases, people = run.sizes[target]
+        yield f"We predicted {target}, from {scale}, in {cases:,} self-reports by {people:,} participants."
+    if params.reverse:
+        yield f"Answers to {listed(params.reverse)} were reverse-scored."
     kept = "those that the BALMS protocol keeps" if params.protocol == "balms" else "all the valid ones"
     split = "" if params.split == "all" else f", of the participants in the {params.split} split"
     yield f"The reports were {kept}{split}. The data's SHA-256 is {manifest.data.sha256}."
@@ -110,24 +111,28 @@ def _cases(manifest: Manifest, known: Aggregates) -> Iterator[str]:
         f"{_numbers(params.lookback)} days. Systems were shown {'; or '.join(map(glossary.track, params.inputs))}."
     )
     if any(params.horizon):
-        yield f"For forecasts, the cutoff and the window were moved back by {_numbers(params.horizon)} days."
+        yield (
+            f"The cutoff and the window were moved back by a horizon of {_numbers(params.horizon)} days. At a horizon "
+            "above 0, no other item of the same report was shown."
+        )
     if params.limit and manifest.prompts:
         yield (
-            f"Agents ran on at most {params.limit:,} cases, spread over participants with seed {params.seed}, and "
+            f"Agents ran on at most {params.limit:,} cases of each target, spread over participants with seed {params.seed}, and "
             "baselines were scored on those cases too."
         )
 
 
 def _folds(manifest: Manifest, known: Aggregates) -> Iterator[str]:
+    history = any("history" in inputs.split("+") for inputs in known.run.params.inputs)
+    own = " Where earlier reports were shown, a system could also adapt to the person's own." if history else ""
     if other := manifest.train_on:
         yield (
             f"Fitted systems learned from {other.cases.count:,} reports of another study (SHA-256 "
-            f"{other.data.sha256}), and from none of these."
+            f"{other.data.sha256}), and from none of these people.{own}"
         )
         return
-    people = known.leaderboard.groupby("target")["n_participants"].max()
-    schemes = dict.fromkeys(map(folds.scheme, people))
-    yield f"Fitted systems learned from other participants only, by {listed(list(schemes), 'or')}."
+    schemes = dict.fromkeys(folds.scheme(people) for _, people in known.run.sizes.values())
+    yield f"Systems were fitted on other participants, by {listed(list(schemes), 'or')}.{own}"
     if "lens" in set(known.leaderboard["system"]):
         shares = listed([f"{share}%" for share in known.run.params.lens_split])
         yield f"lens was trained, validated and tested on {shares} of the participants."
@@ -151,8 +156,12 @@ def _decoding(sent: Mapping[str, Any]) -> str:
     return f", with {listed(parts)}" if parts else ""
 
 
+def _prompted(manifest: Manifest) -> bool:
+    return any(prompts.instructions for prompts in manifest.prompts.values())
+
+
 def _prompts(manifest: Manifest) -> Iterator[str]:
-    if manifest.prompts:
+    if _prompted(manifest):
         yield (
             f"Agents were DSPy programs of balmslab {manifest.versions['balmslab']}, or the study's own. Each prompt "
             "stated the task and the scale. The prompts hold participants' data, so they are identified here by hash."
@@ -173,6 +182,8 @@ def _statistics(known: Aggregates) -> Iterator[str]:
         f"its gain, on the same cases, over a comparator that was fixed in advance: {'; '.join(fixed)}. A failed "
         f"prediction counted as the training median, and a system with over {MOST_FAILURES:.0%} of them was not ranked."
     )
+    if (board["lift_against"] == "arima").any():
+        yield "The lift of personal itself is over arima."
     if board["sensor_gain"].notna().any():
         yield "Whether the sensors help was tested against the same baseline, fitted again without them."
     yield (
@@ -190,6 +201,8 @@ def _explanations(manifest: Manifest, known: Aggregates) -> Iterator[str]:
             "against the window that the agent was shown. The fault rate is the share of checked claims that were "
             "false. Claims that could not be read were counted apart."
         )
+    if reader := known.run.params.claim_reader:
+        yield f"{known.model_names.text(reader.model)} read the claims too. Only the reader_ columns rest on it."
     if known.judging:
         yield f"Judges graded the rationales under {_rubrics(manifest)}, and were tested on planted faults."
 

@@ -120,7 +120,7 @@ def _comparisons(known: Aggregates) -> Table:
     pairs = known.comparisons
     pairs = pairs[pairs["n_agents"] == pairs["n_agents"].max()]
     caption = f"Pairs of systems on the same cases, with the better as A. {_INTERVALS}"
-    shown = _table("comparisons", caption, pairs, columns, names.setting)
+    shown = _table("comparisons", caption, pairs, columns, lambda row: f"{names.setting(row)}; in {row.metric.upper()}")
     return Table(shown.name, shown.caption, shown.rows, known.comparisons)
 
 
