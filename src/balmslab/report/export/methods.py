@@ -117,8 +117,8 @@ def _cases(manifest: Manifest, known: Aggregates) -> Iterator[str]:
         )
     if params.limit and manifest.prompts:
         yield (
-            f"Agents ran on at most {params.limit:,} cases of each target, spread over participants with seed {params.seed}, and "
-            "baselines were scored on those cases too."
+            f"Agents ran on at most {params.limit:,} cases of each target, spread over participants with seed "
+            f"{params.seed}, and baselines were scored on those cases too."
         )
 
 
