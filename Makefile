@@ -4,6 +4,10 @@ INSTALLED := .venv/.installed
 LENS := .venv/.lens
 TORCH := 2.13.0
 
+# What a notebook prints depends on the runs that it finds, so they are tested and renewed in an empty workspace.
+SCRATCH := .venv/workspace
+EMPTY_WORKSPACE := rm -rf $(SCRATCH) && $(BIN)/balmslab init $(SCRATCH) >/dev/null
+
 .PHONY: run test test-servers lab install lens notebooks lens-results benchmarks pins
 
 run: $(INSTALLED)
@@ -15,7 +19,8 @@ test: $(LENS)
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist loadfile
-	TQDM_DISABLE=1 $(BIN)/pytest --nbval --nbval-current-env notebooks
+	$(EMPTY_WORKSPACE)
+	TQDM_DISABLE=1 $(BIN)/pytest --nbval --nbval-current-env $(SCRATCH)/notebooks
 
 # Against real llama-server and Ollama. One that is not on PATH is installed from conda-forge, each in a prefix of its
 # own: side by side, Ollama loads llama.cpp's libggml and crashes.
@@ -55,7 +60,9 @@ $(LENS): $(INSTALLED) requirements-lens.txt
 
 # For maintainers: renew the notebooks' committed outputs, LENS's results, the benchmarks and the pinned versions (which needs uv).
 notebooks: $(LENS)
-	TQDM_DISABLE=1 $(BIN)/jupyter nbconvert --execute --inplace --ExecutePreprocessor.record_timing=False notebooks/*.ipynb
+	$(EMPTY_WORKSPACE)
+	TQDM_DISABLE=1 $(BIN)/jupyter nbconvert --execute --inplace --ExecutePreprocessor.record_timing=False $(SCRATCH)/notebooks/*.ipynb
+	cp $(SCRATCH)/notebooks/*.ipynb notebooks
 
 PMDATA ?= data/pmdata
 lens-results: lens
