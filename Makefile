@@ -18,6 +18,7 @@ test: $(LENS)
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+	$(BIN)/python -m compileall -q src # for the many processes that the tests start
 	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist loadfile
 	$(EMPTY_WORKSPACE)
 	TQDM_DISABLE=1 $(BIN)/pytest --nbval --nbval-current-env $(SCRATCH)/notebooks

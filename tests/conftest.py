@@ -1,3 +1,4 @@
+import gc
 import os
 import shutil
 import signal
@@ -20,6 +21,10 @@ settings.register_profile("seeded", derandomize=True, deadline=None, max_example
 settings.load_profile("seeded")
 
 ROOT = Path(__file__).parents[1]
+
+
+def pytest_collection_finish():
+    gc.freeze()  # or every full collection walks through all the libraries that the tests have imported
 
 
 @pytest.fixture(scope="session")

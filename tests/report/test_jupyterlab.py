@@ -55,7 +55,7 @@ def test_the_pickers_draw_what_is_chosen(lab):
     notebook["metadata"].pop("widgets", None)  # so that only live pickers are found
     (root / "explore.ipynb").write_text(json.dumps(notebook))
     page = opened("explore.ipynb")
-    page.locator(".jp-Notebook-ExecutionIndicator[data-status=idle]").wait_for()
+    page.get_by_text("(ipykernel) | Idle").wait_for()  # until it has a kernel, running a cell only clears it
     page.get_by_role("menuitem", name="Run", exact=True).click()
     page.get_by_text("Run All Cells", exact=True).click()
     person, case = (page.locator(".widget-vbox").nth(place) for place in range(2))

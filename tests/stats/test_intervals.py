@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 from scipy import stats
 from sklearn.metrics import balanced_accuracy_score, roc_auc_score
+from statsmodels.stats.multitest import multipletests
 
 from balmslab import Scale
 from balmslab.stats import metrics
@@ -72,6 +73,8 @@ def test_a_gap_that_rests_on_one_participant_has_no_interval():
 def test_holm_steps_down_and_passes_over_what_was_not_tested():
     assert holm([np.nan, 0.04, 0.01, 0.03, 0.6]) == pytest.approx([np.nan, 0.09, 0.04, 0.09, 0.6], nan_ok=True)
     assert np.isnan(holm([np.nan])).all()
+    tied = np.random.default_rng(0).beta(0.3, 3, 30).round(3)
+    assert holm(tied) == pytest.approx(multipletests(tied, method="holm")[1])
 
 
 def test_metrics_show_what_a_constant_answer_hides():

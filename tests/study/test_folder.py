@@ -28,7 +28,7 @@ def results_in(folder):
 
 def test_another_target_moves_the_first_study_whole_and_says_where(tmp_path, server):
     keys = {"sim_people": 5, "sim_days": 12, "lookback": 3, "inputs": "sensors", "baselines": [], "limit": 3}
-    keys |= {"agents": ["health_llm"], "backbones": [server.backbone], "out": "run"}
+    keys |= {"agents": ["health_llm"], "backbones": [server.backbone], "cot": True, "out": "run"}
     assert command_line(tmp_path, "run", **keys).returncode == 0
     first, calls = results_in(tmp_path / "run"), len(server.calls)
     second = command_line(tmp_path, "run", **keys, target="mood")
@@ -43,8 +43,8 @@ def test_another_target_moves_the_first_study_whole_and_says_where(tmp_path, ser
     copy = shutil.copytree(tmp_path / "run", tmp_path / "copy") / "earlier" / place.name
     replayed = published(Run(copy / "params.yaml", out=copy, replay=True))
     assert replayed.predictions["prediction"].equals(pd.read_parquet(place / "predictions.parquet")["prediction"])
-    Run(**keys | {"out": tmp_path / "run", "cot": [False, True]}).predict_agents()
-    assert (calls, server.calls) == (6, [])
+    Run(**keys | {"out": tmp_path / "run"}).predict_agents()
+    assert (calls, server.calls) == (3, [])
 
 
 def test_the_same_experiment_again_moves_nothing_and_a_lost_file_is_written_again(make_run):

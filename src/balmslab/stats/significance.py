@@ -7,12 +7,14 @@ ALPHA = 0.05
 
 
 def holm(p: ArrayLike) -> NDArray[np.float64]:
-    """P-values corrected for how many there are, whatever their dependence. NaN is no test, and stays NaN."""
-    from statsmodels.stats.multitest import multipletests
+    """P-values corrected for how many there are, whatever their dependence. NaN is no test, and stays NaN.
 
+    statsmodels gives the same, but runs a full garbage collection for each family.
+    """
     corrected = np.array(p, dtype=float)
-    if (tested := ~np.isnan(corrected)).any():
-        corrected[tested] = multipletests(corrected[tested], method="holm")[1]
+    tests = np.count_nonzero(~np.isnan(corrected))
+    rising = np.argsort(corrected)[:tests]  # NaN sorts last
+    corrected[rising] = np.maximum.accumulate(corrected[rising] * np.arange(tests, 0, -1)).clip(max=1)
     return corrected
 
 
