@@ -40,6 +40,7 @@ def test_no_false_claim_among_a_few_is_no_rate_and_no_praise(make_run, server):
     assert (truth.headline, truth.tone) == ("None of 1 checked claim was false.", "too few cases")
     assert "too few to give a rate" in truth.detail
     assert not truth.detail.startswith("That is 0%")
+    assert "The checker caught 2 of 2 faults planted" in truth.detail  # another figure, and another day
 
 
 def test_an_agent_that_claims_nothing_is_not_called_truthful(make_run, server):

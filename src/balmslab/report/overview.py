@@ -219,7 +219,8 @@ def _truth(row: Any) -> Answer:
     if row.unread_claims:
         detail.append(f"Another {row.unread_claims:,.0f} could not be read.")
     if pd.notna(recall := getattr(row, "checker_recall", None)):
-        detail.append(f"The checker caught {recall:.0%} of faults planted in this text.")
+        planted = words.counted(int(row.planted_faults), "fault")
+        detail.append(f"The checker caught {recall * row.planted_faults:,.0f} of {planted} planted in this text.")
     tone = "worse" if false else "too few cases" if checked < _FEW_CLAIMS else "better"
     return Answer(tone, headline, " ".join(detail))
 
