@@ -38,6 +38,13 @@ class Table:
         for heading, own in self.rows.groupby(level=0, sort=False):
             yield str(heading), own.astype(str).to_numpy().tolist()
 
+    def shares(self) -> list[float]:
+        """Each column's part of the width: room for its longest cell, and for each word of its name."""
+        room = [
+            min(max(map(len, [*map(str, cells), *str(name).split()])), _WIDE) + 5 for name, cells in self.rows.items()
+        ]
+        return [each / sum(room) for each in room]
+
 
 def latex(table: Table) -> str:
     """A table that can break across pages. It needs the packages array, booktabs and longtable."""
@@ -45,19 +52,18 @@ def latex(table: Table) -> str:
     def line(cells: Iterable[str]) -> str:
         return " & ".join(map(latex_text, cells)) + r" \\"
 
-    widths = [max(map(len, map(str, cells))) for _, cells in table.rows.items()]
-    room = [min(max(width, *map(len, name.split())), _WIDE) + 1 for width, name in zip(widths, table.rows, strict=True)]
+    shares = table.shares()
     column = r">{{\raggedright\arraybackslash}}p{{\dimexpr {:.3f}\linewidth-2\tabcolsep}}".format
     head = [r"\toprule", line(table.rows.columns), r"\midrule"]
     lines = [
         r"\begingroup\footnotesize\setlength{\tabcolsep}{3pt}\setlength{\LTcapwidth}{\linewidth}",
-        rf"\begin{{longtable}}{{{''.join(column(0.995 * each / sum(room)) for each in room)}}}",
+        rf"\begin{{longtable}}{{{''.join(column(0.995 * share) for share in shares)}}}",
         rf"\caption{{{latex_text(table.caption)}}}\label{{tab:{table.name}}} \\",
         *(*head, r"\endfirsthead", *head, r"\endhead", r"\bottomrule", r"\endfoot"),
     ]
     for heading, rows in table.parts():
         if heading:
-            lines.append(rf"\multicolumn{{{len(room)}}}{{{column(0.995)}}}{{\emph{{{latex_text(heading)}}}}} \\*")
+            lines.append(rf"\multicolumn{{{len(shares)}}}{{{column(0.995)}}}{{\emph{{{latex_text(heading)}}}}} \\*")
         lines += map(line, rows)
     return "\n".join([*lines, r"\end{longtable}", r"\endgroup", ""])
 
@@ -89,11 +95,15 @@ def word(tables: Iterable[Table]) -> bytes:
 
     document = docx.Document()
     document.core_properties.author, document.core_properties.comments = "balmslab", ""
-    document.styles["Normal"].font.size = Pt(9)
-    document.sections[0].left_margin = document.sections[0].right_margin = Cm(2)
+    document.styles["Normal"].font.size = Pt(8)
+    page = document.sections[0]
+    page.page_width, page.page_height, page.left_margin, page.right_margin = Cm(21), Cm(29.7), Cm(1.5), Cm(1.5)
     for number, table in enumerate(tables, 1):
-        document.add_paragraph(f"Table {number}. {_one_line(table.caption)}", style="Caption")
-        grid = document.add_table(0, table.rows.shape[1], style="Table Grid")
+        caption = document.add_paragraph(f"Table {number}. {_one_line(table.caption)}", style="Caption")
+        caption.paragraph_format.keep_with_next = True
+        grid = document.add_table(0, 0, style="Table Grid")
+        for share in table.shares():
+            grid.add_column(Cm(18 * share))
         for cell, name in zip(grid.add_row().cells, table.rows, strict=True):
             cell.paragraphs[0].add_run(_one_line(name)).bold = True
         for heading, rows in table.parts():
