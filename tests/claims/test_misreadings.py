@@ -148,3 +148,12 @@ def test_the_previous_week_is_that_before_this_week_or_that_before_today(mean):
 def test_a_list_of_what_can_mean_stress_is_no_claim(window):
     assert not faults("Generally, a fall in resting heart rate, and a rise in sleep can indicate calm.", window)
     assert faults("Resting heart rate fell, and a rise in sleep can indicate calm.", window)
+
+
+def test_the_end_of_a_move_within_the_window_is_no_total():
+    active = {"name": "active_minutes", "values": [23, 29, 37, 41, 34, 24, 30]}
+    window = {"dates": [f"2024-03-{day:02d}" for day in range(1, 8)], "channels": [active]}
+    (fault,) = faults("Active minutes rose from 23 to 72 over the week.", window)
+    assert fault.verdict == "wrong_value"
+    assert verdicts("Active minutes rose from 23 to 218 over the week.", window) != {"supported"}
+    assert not faults("Active minutes rose from 150 the week before to 218 this week.", window)

@@ -187,7 +187,9 @@ class StatedLevel:
         elif self._counts_lengths(name):
             yield Count(name, days, Amount(0, step=0.1, bound=">"), "count", amount)
             return
-        if context.is_total(amount, name) or self._counts_events(name):
+        # "From 23 to 72 over the week" ends on a day, however large the figure. "From 23 last week" is of two spans.
+        arrives = part.role == "to" and self._kind == "whole" and not (part.previous and part.previous.whens)
+        if (context.is_total(amount, name) and not arrives) or self._counts_events(name):
             yield Value(name, days, amount, "total")
             return
         mean, reading = Value(name, days, amount, "mean"), Value(name, days, amount)
