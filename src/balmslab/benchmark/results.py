@@ -31,7 +31,7 @@ class Scores:
         """The table of leaderboard.csv: one row for each system, setting and sample set. See docs/scores.md."""
         return self._with_more_columns(self._scores).assign(simulated=self.run.simulated)
 
-    @property
+    @cached_property
     def standings(self) -> pd.DataFrame:
         """The leaderboard with Holm's correction, which one stored by version 1 has only in part."""
         return corrected(self.leaderboard)

@@ -66,6 +66,7 @@ class AgentAnswers:
 def section(results: Any, title: str) -> Section:
     board = _board(results)
     compared = board[board["is_comparator"]].drop_duplicates("system")
+    first = next(compared.itertuples())
     values = {
         "title": title,
         "run": results.run,
@@ -73,8 +74,8 @@ def section(results: Any, title: str) -> Section:
         "most": _MOST_SHOWN,
         "sensors": sensors(results),
         "baselines": [(row.system, glossary.system(row.system)) for row in compared.itertuples()],
-        "first": next(compared.itertuples()),
-        "alone": _score(next(compared.itertuples())),
+        "first": first,
+        "alone": _score(first),
         "cot": board["cot"].any(),
         "backbones": sorted(board.query("backbone != '' and tokens > 0")["backbone"].unique()),
         "recorded": RECORDED,

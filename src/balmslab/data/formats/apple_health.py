@@ -84,12 +84,14 @@ def _own_zone(file: File) -> str | None:
     """The zone that its records of sleep and workouts name most often, among those that have the export's offset."""
     named = Counter[bytes]()
     with file.open() as stream:
-        offset = _OFFSET.search(block := stream.read(_BLOCK))
-        while offset and block:
+        if not (offset := _OFFSET.search(block := stream.read(_BLOCK))):
+            return None
+        while block:
             named.update(_ZONE.findall(block))
             block = stream.read(_BLOCK)
+    known = available_timezones()
     for zone in (name.decode() for name, _ in named.most_common()):
-        if offset and zone in available_timezones():
+        if zone in known:
             seasons = {pd.Timestamp(int(offset[1]), month, 1, tz=zone).strftime("%z") for month in (1, 7)}
             if offset[2].decode() in seasons:
                 return zone
