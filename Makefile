@@ -65,14 +65,15 @@ notebooks: $(LENS)
 	TQDM_DISABLE=1 $(BIN)/jupyter nbconvert --execute --inplace --ExecutePreprocessor.record_timing=False $(SCRATCH)/notebooks/*.ipynb
 	cp $(SCRATCH)/notebooks/*.ipynb notebooks
 
-PMDATA ?= data/pmdata
+INSA ?= data/insa
 lens-results: lens
 	$(BIN)/balmslab run params/lens_shapes.yaml
-	$(BIN)/balmslab run params/lens_pmdata.yaml --set data=$(PMDATA)
-	for name in shapes pmdata; do for table in leaderboard lens/scores lens/tokens lens/training; do \
+	$(BIN)/balmslab run params/lens_insa.yaml --set data=$(INSA)
+	for name in shapes insa; do for table in leaderboard lens/scores lens/description_scores lens/tokens lens/training; do \
 	    cp outputs/lens_$$name/$$table.csv outputs/lens/$${name}_$${table#lens/}.csv || exit; done; done
 	cp outputs/lens_shapes/journal.jsonl params/lens_demo.jsonl
 
+PMDATA ?= data/pmdata
 benchmarks: lens
 	$(PYTHON) -m venv .venv/peers
 	.venv/peers/bin/python -m pip install --quiet --requirement benchmarks/peers/requirements.txt

@@ -11,6 +11,7 @@ agents: [lens]
 lens_chat: false
 lens_patch: 16
 lens_lora_rank: 8
-lens_steps: [40, 200]
+lens_steps: [120, 250]
+lens_text_tuned: true
 lens_text_rival: {model: embedded/HuggingFaceTB/SmolLM2-135M-Instruct, max_chars: 400}
 lens_rival_limit: 36

@@ -7,7 +7,8 @@ from balmslab import Run
 SHAPES = {"dataset": "balmslab.lens.shapes:read", "sim_people": 10, "sim_days": 28, "lookback": 7}
 _WORDS = (
     "Stress Mood problems were minimal mild moderate severe Overall they Sleep duration Steps every min How did feel"
-    " was their stress mood averaged rose fell showed no clear trend over the window peaked on day slot had missing"
+    " was their stress mood averaged rose fell showed no clear trend over the window peaked on day had missing"
+    " days and It Describe it one two three four five six seven eight nine"
 )
 
 

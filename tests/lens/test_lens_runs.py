@@ -114,6 +114,39 @@ def test_the_evaluation_has_every_control_and_both_rivals(lens_run, server):
         results.plot_case("nobody/2024-01-07")
 
 
+def test_the_tuned_rival_is_reported_beside_lens_and_replays(lens_run, monkeypatch):
+    run = lens_run(lens_text_tuned=True, lens_hours=10)
+    results = LensResults(run)
+    results.save()
+    assert len(list(run.folder.path.glob("lens/*.safetensors"))) == 2
+    scores = pd.read_csv(run.folder.path / "lens" / "scores.csv").set_index("system")
+    assert scores.loc["text_tuned", "n"] == scores.loc["lens", "n"]
+    assert scores.loc["text_tuned", "tokens"] > scores.loc["lens", "tokens"]
+    minutes = results.training.groupby("system")["seconds"].sum() / 60
+    assert scores["training_minutes"].dropna().to_dict() == pytest.approx(minutes.to_dict(), rel=1e-3)
+    assert results.training.groupby("system")["step"].max().to_dict() == {"lens": 6, "text_tuned": 6}
+    assert results.side_by_side.columns.tolist() == ["lens", "text_tuned", "most_common"]
+    assert "the same model tuned on the streams as text" in results.verdict
+    assert [axes.get_title() or axes.get_title("left") for axes in results.plot_training().axes] == [
+        "lens",
+        "text_tuned",
+    ]
+
+    monkeypatch.setattr(extra, "find_spec", lambda name: None if name == "torch" else True)
+    again = LensResults(lens_run(lens_text_tuned=True, lens_hours=10, replay=True))
+    assert again.side_by_side.equals(results.side_by_side)
+
+
+def test_a_study_with_no_daily_sensor_is_narrated_and_has_nothing_to_describe(lens_run):
+    results = LensResults(lens_run(channels="slots", channel_sets={"slots": ["steps"]}))
+    results.save()
+    assert set(results.training["kind"]) <= {"narrative", "item"}
+    assert results.descriptions.empty
+    assert "severity alignment" in results.side_by_side.index
+    assert "checked claim" not in results.verdict
+    assert results.plot_case().png().startswith(b"\x89PNG")
+
+
 @pytest.mark.parametrize("split", [[70, 0, 30], [90, 0, 10]])
 def test_swapped_sensors_are_always_another_persons(lens_run, split):
     study, asked = study_of(lens_run(lens_split=split)), []
@@ -144,6 +177,7 @@ def test_real_data_go_to_no_remote_rewriter_or_rival_unallowed(shapes_run, serve
         ({"lens_split": [70, 20, 20]}, "add up to 100"),
         ({"lens_steps": [10, 0]}, "`lens_steps`"),
         ({"lens_steps": 100}, "`lens_steps`"),
+        ({"lens_text_tuned": True, "lens_lora_rank": 0}, "nothing to train"),
         ({"lens_pach": 8}, "Did you mean 'lens_patch'"),
         ({"variants": "paper_scale"}, "no paper_scale variant"),
         ({"sim_people": 1}, "at least two"),
@@ -172,5 +206,14 @@ def test_the_published_scores_follow_from_the_recorded_answers_and_these_are_aud
     run = Run(ROOT / "params/lens_demo.yaml", out=tmp_path)
     assert run.params.record() == Run(ROOT / "params/lens_shapes.yaml").params.record()
     published = pd.read_csv(ROOT / "outputs/lens/shapes_scores.csv").select_dtypes("number")
-    pd.testing.assert_frame_equal(LensResults(run).scores[published.columns], published, rtol=1e-4)
-    assert {"supported", "wrong_day"} <= set(check_claims(run.cases, run.predict_agents(), 0)["verdict"])
+    results = LensResults(run)
+    pd.testing.assert_frame_equal(results.scores[published.columns], published, rtol=1e-4)
+    described = pd.read_csv(ROOT / "outputs/lens/shapes_description_scores.csv", index_col="system")
+    replayed = results.description_scores.set_index("system")
+    pd.testing.assert_frame_equal(replayed, described, rtol=1e-4, check_dtype=False)
+
+    audited = check_claims(run.cases, run.predict_agents(), 0).query("counted and verdict != 'unverifiable'")
+    own = described.loc["lens"]
+    assert [len(audited), (audited["verdict"] != "supported").sum()] == [own["n_claims"], own["n_false_claims"]]
+    assert own["fault_rate_high"] < described.loc["most_common", "fault_rate_low"]
+    assert own["peak"] > 0.85

@@ -29,19 +29,53 @@ def recipe(tiny_backbone):
 
 @pytest.fixture
 def pairs(shapes_run):
-    run = shapes_run()
+    run = shapes_run(lens_hours=10)
     return LensStudy(Context(run), run.cases[0]).pairs
 
 
 def test_the_encoder_sees_shape_and_gaps_and_neither_offset_nor_scale():
     encode = PatchEncoder(patch=4, width=8)
     plain = encode(stream(1, 2, 3, 2, 2))
-    assert plain.shape == (2, 8)
+    assert plain.shape == (3, 8)  # two patches and the summary
     assert torch.allclose(plain, encode(stream(110, 120, 130, 120, 120)), atol=1e-5)
     assert not torch.allclose(plain, encode(stream(3, 2, 1, 2, 2)), atol=0.01)
-    assert not torch.allclose(plain, encode(stream(1, 2, 3, 2, 2, minutes=30)), atol=0.01)
+    assert not torch.allclose(plain[:2], encode(stream(1, 2, 3, 2, 2, minutes=30)), atol=0.01)
     assert not torch.allclose(encode(stream(5, 5, 5)), encode(stream(5, np.nan, 5)), atol=0.01)
     assert encode(stream(*[0.1] * 5000, np.nan)).isfinite().all()
+
+
+@pytest.mark.parametrize("as_text", [False, True])
+def test_the_tokens_that_are_reported_are_those_that_the_backbone_reads(recipe, as_text):
+    model, read = LensModel(replace(recipe, as_text=as_text)), []
+    model.backbone.register_forward_pre_hook(lambda _, __, given: read.append(given["inputs_embeds"]), with_kwargs=True)
+    model.loss(PROMPTS[:1], [""])
+    assert read[0].shape[1] == model.prompt_tokens(PROMPTS[0])
+
+
+def test_the_tuned_rival_has_the_same_adapters_and_header_and_reads_digits(recipe):
+    lens, rival = LensModel(recipe), LensModel(replace(recipe, as_text=True))
+    adapters = {name: weights for name, weights in lens.learned().items() if not name.startswith("encoder.")}
+    assert adapters.keys() == rival.learned().keys()
+    assert all(weights.equal(rival.learned()[name]) for name, weights in adapters.items())
+
+    given = rival.tokenizer.encode("<end>Steps 2±1: 3 NaN 1\nMood?<end>", add_special_tokens=False)
+    own = rival.backbone(input_ids=torch.tensor([[*given, 0]]), labels=torch.tensor([[-100] * len(given) + [0]]))
+    loss = rival.loss([Prompt((stream(3, np.nan, 1),), "Mood?")], [""])
+    assert loss.item() == pytest.approx(own.loss.item(), rel=1e-4)
+
+
+def test_the_tuned_rival_learns_from_the_same_pairs_in_the_same_order(recipe, pairs, tmp_path):
+    def lessons(as_text):
+        model, seen = LensModel(replace(recipe, as_text=as_text)), []
+        loss = model.loss
+        model.loss = lambda prompts, answers: (
+            seen.append(([p.record() for p in prompts], answers)) or loss(PROMPTS, answers)
+        )
+        training.train(model, recipe, pairs, tmp_path / str(as_text))
+        return seen
+
+    assert len(lens := lessons(False)) >= sum(recipe.steps)
+    assert lens == lessons(True)
 
 
 @pytest.mark.parametrize("family", ["llama", "gpt2"])
@@ -65,9 +99,10 @@ def test_a_name_that_looks_like_a_control_token_stays_text(recipe):
     assert LensModel(recipe).count("<end>") == 3
 
 
-def test_a_prompt_too_long_for_the_backbone_says_what_to_change(recipe):
-    with pytest.raises(UserError, match=r"holds 256.*`lens_patch`"):
-        LensModel(recipe).generate([Prompt((stream(*range(5000)),), "?")], 5)
+@pytest.mark.parametrize(("as_text", "key"), [(False, "lens_patch"), (True, "lens_text_tuned")])
+def test_a_prompt_too_long_for_the_backbone_says_what_to_change(recipe, as_text, key):
+    with pytest.raises(UserError, match=f"holds 256.*`{key}`"):
+        LensModel(replace(recipe, as_text=as_text)).generate([Prompt((stream(*range(5000)),), "?")], 5)
 
 
 def test_a_folder_with_no_model_is_named(recipe, tmp_path):
@@ -79,15 +114,36 @@ def test_a_folder_with_no_model_is_named(recipe, tmp_path):
 def test_only_the_encoder_and_the_adapters_change(recipe, pairs, tmp_path, rank):
     model = LensModel(replace(recipe, lora_rank=rank))
     before = {name: weights.clone() for name, weights in model.named_parameters()}
-    log = training.train(model, recipe, pairs, tmp_path / "model")
+    log = training.train(model, replace(recipe, lora_rank=rank), pairs, tmp_path / "model")
     changed = {name for name, weights in model.named_parameters() if not weights.equal(before[name])}
     assert changed == {name for name in before if name.startswith("encoder.") or "lora_" in name}
     assert any("lora_" in name for name in changed) == bool(rank)
-    assert [entry["stage"] for entry in log] == [1] * 3 + [2] * 5
+    assert [entry["stage"] for entry in log] == [0] + [1] * 3 + [2] * 5
     assert [entry["step"] for entry in log if "validation_loss" in entry] == [3, 8]
 
 
-def test_a_stopped_training_goes_on_to_the_same_weights(recipe, pairs, tmp_path, monkeypatch):
+@pytest.mark.parametrize(
+    ("kind", "rank", "learning"),
+    [
+        ("alignment", 4, set()),
+        ("narrative", 4, {"patches", "projection"}),
+        ("alignment", 0, {"patches", "projection", "summary"}),
+    ],
+)
+def test_what_the_encoder_learned_alone_is_kept_unless_nothing_else_can_learn(
+    recipe, pairs, tmp_path, kind, rank, learning
+):
+    recipe = replace(recipe, lora_rank=rank, steps=(0, 2))
+    model = LensModel(recipe)
+    before = {name: weights.clone() for name, weights in model.encoder.named_parameters()}
+    training.train(model, recipe, [pair for pair in pairs if pair.kind == kind], tmp_path / "model")
+    changed = [name for name, weights in model.encoder.named_parameters() if not weights.equal(before[name])]
+    assert {name.partition(".")[0] for name in changed} == learning
+
+
+@pytest.mark.parametrize("as_text", [False, True])
+def test_a_stopped_training_goes_on_to_the_same_weights(recipe, pairs, tmp_path, monkeypatch, as_text):
+    recipe = replace(recipe, as_text=as_text)
     monkeypatch.setattr(training, "CHECKPOINT_SECONDS", 0)
     unbroken, stopped, resumed, loaded = (LensModel(recipe) for _ in range(4))
     training.train(unbroken, recipe, pairs, tmp_path / "unbroken")

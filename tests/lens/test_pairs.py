@@ -97,7 +97,7 @@ def test_the_export_is_strict_json_with_each_person_in_one_split(tmp_path):
     assert counts["participants"].tolist() == [14, 3, 3]
     assert len({(record["participant"], record["split"]) for record in records}) == 20
     assert counts["narrative"].sum() == len(run.cases[0])
-    assert {record["topic"] for record in records} == {"", *run.cube.scales, *questions.TOPICS}
+    assert {record["topic"] for record in records} == {"", *run.cube.scales}
     assert any(None in stream["values"] for record in records for stream in record["streams"])
 
     first, report = records[0], run.cube.reports.isel(report=0)
@@ -119,28 +119,31 @@ def test_an_unknown_item_is_named(shapes_run):
 
 
 @pytest.mark.parametrize(
-    ("topic", "values", "answer"),
+    ("values", "answer"),
     [
-        ("level", [1, np.nan, 2], "Steps averaged 1.5."),
-        ("trend", [1, 2, np.nan, 4], "Steps rose over the window."),
-        ("trend", [5, 5, 5], "Steps showed no clear trend over the window."),
-        ("trend", [1, 2], None),
-        ("peak", [np.nan, 9, 2], "Steps peaked on day 2."),
-        ("peak", [9, 9, 2], None),
-        ("gap", [np.nan, 9, 2], "Steps had 1 missing day."),
+        ([np.nan, 9, 2], "Steps averaged 5.5, had one missing day and peaked on day 2."),
+        ([9, 9], "Steps averaged 9 and had no missing days."),
+        ([5, 5, 5], "Steps averaged 5 and had no missing days. It showed no clear trend over the window."),
+        ([1, 2, 3, 4, 4], "Steps averaged 2.8, had no missing days and peaked on day 4. It rose over the window."),
+        (
+            [*[np.nan] * 11, 3, 2, 1],
+            "Steps averaged 2, had 11 missing days and peaked on day 12. It fell over the window.",
+        ),
     ],
 )
-def test_alignment_answers_are_computed(topic, values, answer):
-    asked = questions.ask(topic, Stream("Steps", "Steps", np.array(values, dtype=float)))
-    assert (asked and asked[1]) == answer
+def test_a_description_is_computed(values, answer):
+    assert questions.describe(Stream("Steps", "Steps", np.array(values, dtype=float))) == answer
 
 
-def test_the_claim_checker_supports_each_alignment_answer_and_faults_no_narrative(tmp_path):
+def test_the_claim_checker_supports_each_fact_of_a_description_and_faults_no_narrative(tmp_path):
     run = Run(sim_people=3, sim_days=16, lookback=7, lens_hours=0, out=tmp_path)
     for pair in pairs_of(run):
-        if pair.kind != "item":
+        if pair.kind == "narrative":
+            assert {c.verdict for c in check(pair.answer, window_of(run.cases[0][pair.case]))} <= {"unverifiable"}
+        elif pair.kind == "alignment":
             verdicts = [claim.verdict for claim in check(pair.answer, window_of(run.cases[0][pair.case]))]
-            assert set(verdicts) <= {"unverifiable"} if pair.bands else verdicts == ["supported"], pair.answer
+            facts = [fact for fact in questions.Facts.of(pair.prompt.streams[0]) if fact]
+            assert verdicts == ["supported"] * (1 + len(facts)), pair.answer
 
 
 def test_a_sub_day_stream_ends_with_the_last_whole_slot_before_the_cutoff(tmp_path):

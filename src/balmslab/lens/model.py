@@ -22,7 +22,10 @@ _UNSCORED = -100
 
 
 class LensModel(nn.Module):
-    """The encoder and, under LoRA, the adapters learn. The backbone's own weights never change."""
+    """The encoder and, under LoRA, the adapters learn. The backbone's own weights never change.
+
+    With a recipe that is ``as_text`` there is no encoder, and a stream's digits stand where its vectors would.
+    """
 
     def __init__(self, recipe: Recipe) -> None:
         super().__init__()
@@ -33,8 +36,9 @@ class LensModel(nn.Module):
         self._context: int | None = getattr(backbone.config, "max_position_embeddings", None)
         self._before, self._after = self._frame(recipe.chat)
         torch.manual_seed(recipe.seed)
-        self.encoder = PatchEncoder(recipe.patch, backbone.get_input_embeddings().weight.shape[1])
         self.backbone = _adapted(backbone.requires_grad_(False), recipe.lora_rank)
+        width = backbone.get_input_embeddings().weight.shape[1]
+        self.encoder = None if recipe.as_text else PatchEncoder(recipe.patch, width)
         self.to(self.device).eval()  # with no dropout, a resumed training is the same as one that never stopped
 
     def learned(self) -> dict[str, nn.Parameter]:
@@ -78,26 +82,38 @@ class LensModel(nn.Module):
         )
         return [text.strip() for text in self.tokenizer.batch_decode(written, skip_special_tokens=True)]
 
+    def embed(self, text: str) -> Tensor:
+        """The backbone's embedding of each of a text's tokens."""
+        return self._embedded(self._ids(text))
+
     def count(self, *parts: str | Stream) -> int:
         """How many places in the context these texts and streams take."""
-        return sum(len(self._ids(part)) if isinstance(part, str) else self.encoder.length(part) for part in parts)
+        return sum(
+            part.vectors(self.encoder.patch) if self.encoder and isinstance(part, Stream) else len(self._ids(part))
+            for part in parts
+        )
 
     def prompt_tokens(self, prompt: Prompt) -> int:
         return len(self._before) + self.count(*prompt.parts()) + len(self._after)
 
     def _spliced(self, prompt: Prompt, room: int) -> Tensor:
-        parts = [self._embedded(self._ids(p)) if isinstance(p, str) else self.encoder(p) for p in prompt.parts()]
+        parts = [
+            self.encoder(part) if self.encoder and isinstance(part, Stream) else self._embedded(self._ids(part))
+            for part in prompt.parts()
+        ]
         before, after = self._embedded(self._before), self._embedded(self._after)
         whole = torch.cat([before, *(part.to(before.dtype) for part in parts), after])
         if self._context and len(whole) + room > self._context:
+            remedy = "a larger `lens_patch`" if self.encoder else "no `lens_text_tuned`"
             raise UserError(
                 f"A LENS prompt and its answer take {len(whole) + room:,} tokens, and the backbone holds "
-                f"{self._context:,}. Use fewer `channels` or `lens_hours`, or a larger `lens_patch`."
+                f"{self._context:,}. Use fewer `channels` or `lens_hours`, or {remedy}."
             )
         return whole
 
-    def _ids(self, text: str) -> list[int]:
+    def _ids(self, part: str | Stream) -> list[int]:
         """A channel or item named like a control token stays text."""
+        text = part if isinstance(part, str) else part.digits
         return self.tokenizer.encode(text, add_special_tokens=False, split_special_tokens=True)
 
     def _embedded(self, ids: list[int]) -> Tensor:

@@ -12,8 +12,9 @@ from balmslab.backbones.spec import Backbone
 from balmslab.cases.protocols import stratified_sample
 from balmslab.cases.system import Trace
 from balmslab.lens import metrics
+from balmslab.lens.narrator import Answer
 from balmslab.lens.pairs import Pair
-from balmslab.lens.params import LENS
+from balmslab.lens.params import LENS, TEXT_TUNED
 from balmslab.lens.predicting import LensStudy
 from balmslab.lens.rivals import Form, Rival
 from balmslab.lens.streams import Prompt
@@ -29,7 +30,7 @@ def narrate(study: LensStudy) -> pd.DataFrame:
     rivals = {form: backbone for form, backbone in forms.items() if backbone}
     check_backbones(params, rivals.values(), simulated=study.run.simulated)
 
-    tables = [*_with_controls(study), *(_rival(study, form, backbone) for form, backbone in rivals.items())]
+    tables = [*_trained_and_controls(study), *(_rival(study, form, backbone) for form, backbone in rivals.items())]
     table = pd.concat(tables, ignore_index=True)
     return table.assign(bertscore=_bertscores(study, list(zip(table["text"], table["reference"], strict=True))))
 
@@ -62,7 +63,7 @@ def references(study: LensStudy) -> list[Pair]:
     return [narratives[row] for row in study.rows]
 
 
-def _with_controls(study: LensStudy) -> Iterator[pd.DataFrame]:
+def _trained_and_controls(study: LensStudy) -> Iterator[pd.DataFrame]:
     pairs = references(study)
     conditions = {
         LENS: [pair.prompt for pair in pairs],
@@ -70,10 +71,11 @@ def _with_controls(study: LensStudy) -> Iterator[pd.DataFrame]:
         "no_sensors": [pair.prompt.with_sensors_of(None) for pair in pairs],
     }
     for system, prompts in conditions.items():
-        answers = study.narrator.answer(prompts)
-        yield _table(system, pairs, [a.text for a in answers], [a.read + a.written for a in answers])
+        yield _answered(system, pairs, study.narrator.answer(prompts))
     for system, text in metrics.fixed_narratives(study.pairs).items():
         yield _table(system, pairs, [text] * len(pairs), [0] * len(pairs))
+    if rival := study.narrators.get(TEXT_TUNED):
+        yield _answered(TEXT_TUNED, pairs, rival.answer(conditions[LENS]))
 
 
 def _swapped(pairs: list[Pair], study: LensStudy) -> list[Prompt]:
@@ -113,6 +115,10 @@ def _bertscores(study: LensStudy, pairs: list[tuple[str, str]]) -> list[float]:
     request = {"backbone": model, "bertscore": distinct}
     scores = study.context.journal.fetch(request, lambda: {"f1": metrics.bertscore(distinct, model)})["f1"]
     return list(map(dict(zip(distinct, scores, strict=True)).__getitem__, pairs))
+
+
+def _answered(system: str, pairs: list[Pair], answers: list[Answer]) -> pd.DataFrame:
+    return _table(system, pairs, [a.text for a in answers], [a.read + a.written for a in answers])
 
 
 def _table(system: str, pairs: list[Pair], texts: Sequence[str], tokens: Sequence[int]) -> pd.DataFrame:

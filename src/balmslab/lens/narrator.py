@@ -28,7 +28,7 @@ _SPARE_TOKENS = 8
 @dataclass(frozen=True)
 class Answer:
     text: str
-    read: int  # tokens, with one for each patch
+    read: int  # tokens, with one for each vector
     written: int
     seconds: float
 

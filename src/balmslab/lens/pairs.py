@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-import random
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -26,7 +25,7 @@ Split = Literal["train", "validation", "test"]
 
 @dataclass(frozen=True, eq=False)
 class Pair:
-    """``topic`` is the item or the kind of alignment question, and ``bands`` are the facts that the answer states."""
+    """``topic`` is the item that a question is about, and ``bands`` are the facts that the answer states."""
 
     case: str
     participant: str
@@ -66,7 +65,7 @@ def split_people(people: Iterable[str], shares: tuple[int, int, int]) -> dict[st
 def build_pairs(
     cube: Cube, cases: Cases, scales: Mapping[str, Scale], splits: Mapping[str, Split], hours: int
 ) -> Iterator[Pair]:
-    """For each case: its narrative, a question on each answered item, and one on each alignment topic."""
+    """For each case: its narrative, a question on each answered item, and the description of one stream."""
     answers = {item: cube.reports[item].to_numpy()[cases.table["report"]] for item in scales}
     for row in range(len(cases)):
         case = cases[row]
@@ -77,11 +76,8 @@ def build_pairs(
         for item, band in bands.items():
             prompt = Prompt(streams, item_question(item), context)
             yield Pair(*whose, "item", item, prompt, sentence(item, band, scales[item]), {item: band})
-        sensors, rng = [stream for stream in streams if stream.sensor], random.Random(case.id)
-        for topic in questions.TOPICS if sensors else ():
-            stream = sensors[int(rng.random() * len(sensors))]
-            if asked := questions.ask(topic, stream):
-                yield Pair(*whose, "alignment", topic, Prompt((stream,), asked[0]), asked[1])
+        if stream := questions.subject(case.id, streams):
+            yield Pair(*whose, "alignment", "", questions.ask(stream), questions.describe(stream))
 
 
 def export(pairs: Iterable[Pair], path: Path) -> None:

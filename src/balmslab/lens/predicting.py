@@ -1,7 +1,7 @@
 """LENS in a run: its pairs, its one training, and its rows on the leaderboard."""
 
-import zlib
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
@@ -21,7 +21,7 @@ from balmslab.lens import questions
 from balmslab.lens.bands import SUMMARY_QUESTION, band_of, read_bands
 from balmslab.lens.narrator import Answer, Narrator
 from balmslab.lens.pairs import Pair, build_pairs, narrated_scales, split_people
-from balmslab.lens.params import LENS, LensParams
+from balmslab.lens.params import LENS, TEXT_TUNED, LensParams
 from balmslab.lens.recipe import Recipe
 from balmslab.lens.rewriting import rewrite
 from balmslab.lens.streams import Prompt, context_of, streams_of
@@ -53,8 +53,17 @@ class LensStudy:
         recipe = Recipe.of(self.params, self.params.seed)
         return Narrator(recipe, self.pairs, self.folder, self.context.journal, workspace.find)
 
+    @cached_property
+    def narrators(self) -> dict[str, Narrator]:
+        """Each system that is trained: LENS and, if it is asked for, the same recipe with the streams as digits."""
+        if not self.params.lens_text_tuned:
+            return {LENS: self.narrator}
+        recipe = replace(self.narrator.recipe, as_text=True)
+        rival = Narrator(recipe, self.pairs, self.folder, self.context.journal, workspace.find)
+        return {LENS: self.narrator, TEXT_TUNED: rival}
+
     def predict(self, cell: Cell) -> pd.DataFrame:
-        """The score is read from the narrative, and the rationale adds the answer to one question about a stream."""
+        """The score is read from the narrative, and the rationale adds the description of one stream."""
         asked = [_prompts(shown(self.cases, row, cell.variant, self.params.seed), self.params) for row in self.rows]
         answers: dict[Prompt, Answer] = {}
         for turn in ([each[0] for each in asked], [prompt for each in asked for prompt in each[1:]]):
@@ -116,7 +125,7 @@ def estimate_lens(run: Any) -> Iterator[dict[str, Any]]:
         own = held_out(run.params, cases, run.agent_rows[cases.target])
         prompts = [prompt for row in own for prompt in _prompts(cases[row], run.params)]
         words = Question([{"role": "user", "content": str(prompt)} for prompt in prompts], None, 0, 0, 0)
-        patches = sum(-(-len(stream.values) // run.params.lens_patch) for each in prompts for stream in each.streams)
+        patches = sum(stream.vectors(run.params.lens_patch) for each in prompts for stream in each.streams)
         cost = {"cases": len(own), "calls": len(prompts), "tokens": words.estimated_tokens + patches}
         yield from (cell.columns() | cost for cell in _cells(run.params, cases))
 
@@ -137,9 +146,7 @@ def held_out(params: LensParams, cases: Cases, rows: NDArray[np.intp]) -> NDArra
 
 
 def _prompts(case: Case, params: LensParams) -> list[Prompt]:
-    """The request for a narrative, then a question about a daily stream if there is one. Cases take turns at topics."""
+    """The request for a narrative, then for the description of a daily stream if there is one."""
     streams = streams_of(case, params.lens_hours)
-    possible = [(topic, stream) for stream in streams if stream.daily and stream.sensor for topic in questions.TOPICS]
-    turn = zlib.crc32(case.id.encode()) % max(len(possible), 1)
-    asked = (Prompt((s,), found[0]) for t, s in possible[turn:] + possible[:turn] if (found := questions.ask(t, s)))
-    return [Prompt(streams, SUMMARY_QUESTION, context_of(case)), *filter(None, [next(asked, None)])]
+    prompts, stream = [Prompt(streams, SUMMARY_QUESTION, context_of(case))], questions.subject(case.id, streams)
+    return [*prompts, questions.ask(stream)] if stream else prompts

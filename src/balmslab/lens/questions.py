@@ -1,47 +1,55 @@
-"""Alignment questions: what a stream itself shows, with answers computed by ``evidence``.
+"""The alignment question: what a daily stream itself shows, with an answer computed by ``evidence``.
 
-An answer about a daily stream is a claim that the checker can verify.
+Each part of an answer is a claim that the checker can verify.
 """
 
-from collections.abc import Callable
+import zlib
+from collections.abc import Sequence
+from typing import NamedTuple, Self
 
 from balmslab import evidence
 from balmslab.agents.figures import number
-from balmslab.lens.streams import Stream
+from balmslab.lens.streams import Prompt, Stream
 
-_MOVES = {"up": "rose", "down": "fell", "flat": "showed no clear trend"}
-
-
-def ask(topic: str, stream: Stream) -> tuple[str, str] | None:
-    """A question on one of ``TOPICS`` and its answer, or None where the stream gives it no single answer."""
-    question, answer = TOPICS[topic]
-    name = stream.name if stream.daily else f"{stream.name} by slot"
-    said = answer(evidence.Series(name, name, "", stream.values), "day" if stream.daily else "slot")
-    return (question.format(name[:1].lower() + name[1:]), f"{name} {said}.") if said else None
+QUESTION = "Describe it."
+MOVES = {"up": "rose", "down": "fell", "flat": "showed no clear trend"}
+COUNTS = ("no", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine")
 
 
-def _level(series: evidence.Series, unit: str) -> str | None:
-    return f"averaged {number(evidence.mean(series) or 0)}"
+class Facts(NamedTuple):
+    """What a stream's header does not tell, in the words of the answer. A fact that the stream lacks is empty."""
+
+    missing: str  # how many days
+    peak: str  # the first day with the highest value, unless all are the same
+    trend: str
+
+    @classmethod
+    def of(cls, stream: Stream) -> Self:
+        series = evidence.Series(stream.name, stream.name, "", stream.values)
+        missing, peak, trend = len(evidence.missing_days(series)), evidence.peak(series), evidence.trend(series)
+        return cls(
+            COUNTS[missing] if missing < len(COUNTS) else str(missing),
+            str(peak.days[0]) if peak and stream.scale else "",
+            MOVES[trend.direction] if trend else "",
+        )
 
 
-def _trend(series: evidence.Series, unit: str) -> str | None:
-    trend = evidence.trend(series)
-    return f"{_MOVES[trend.direction]} over the window" if trend else None
+def subject(case: str, streams: Sequence[Stream]) -> Stream | None:
+    """The daily sensor that a case is asked about, chosen by a hash of its id."""
+    sensors = [stream for stream in streams if stream.sensor and stream.daily]
+    return sensors[zlib.crc32(case.encode()) % len(sensors)] if sensors else None
 
 
-def _peak(series: evidence.Series, unit: str) -> str | None:
-    peak = evidence.peak(series)
-    return f"peaked on {unit} {peak.days[0]}" if peak and len(peak.days) == 1 else None
+def ask(stream: Stream) -> Prompt:
+    return Prompt((stream,), QUESTION)
 
 
-def _gap(series: evidence.Series, unit: str) -> str | None:
-    missing = len(evidence.missing_days(series))
-    return f"had {missing or 'no'} missing {unit}{'' if missing == 1 else 's'}"
+def describe(stream: Stream, facts: Facts | None = None) -> str:
+    """The answer, which gives all the facts at once so that they share the cost of a prompt.
 
-
-TOPICS: dict[str, tuple[str, Callable[[evidence.Series, str], str | None]]] = {
-    "level": ("What was the mean of {}?", _level),
-    "trend": ("What was the trend in {}?", _trend),
-    "peak": ("When did {} peak?", _peak),
-    "gap": ("How much of {} is missing?", _gap),
-}
+    With ``facts``, it states those in place of the stream's own.
+    """
+    missing, peak, trend = facts or Facts.of(stream)
+    level, gaps = f"averaged {number(stream.offset)}", f"had {missing} missing {'day' if missing == 'one' else 'days'}"
+    first = f"{level}, {gaps} and peaked on day {peak}" if peak else f"{level} and {gaps}"
+    return f"{stream.name} {first}." + (f" It {trend} over the window." if trend else "")

@@ -16,8 +16,9 @@ class Recipe:
     batch: int
     learning_rate: float
     seed: int
+    as_text: bool = False  # streams enter as digits, and there is no encoder
 
     @classmethod
     def of(cls, options: LensKeys, seed: int) -> Self:
-        names = [name for name in cls.__annotations__ if name != "seed"]
+        names = [name for name in cls.__annotations__ if name not in ("seed", "as_text")]
         return cls(**{name: getattr(options, f"lens_{name}") for name in names}, seed=seed)

@@ -58,6 +58,15 @@ class Stream:
         """The stream written out, as the prompting agents get it."""
         return f"{self.label}: [{', '.join(map(number, self.values))}]"
 
+    @property
+    def digits(self) -> str:
+        """What follows the header where there is no encoder, in as few tokens as will keep the values apart."""
+        return f": {' '.join(map(number, self.values))}"
+
+    def vectors(self, patch: int) -> int:
+        """How many the encoder gives: one a patch, and a daily stream's summary."""
+        return -(-len(self.values) // patch) + self.daily
+
     def record(self) -> dict[str, Any]:
         values = [None if np.isnan(value) else value for value in self.values.tolist()]
         return vars(self) | {"values": values}

@@ -1,29 +1,26 @@
 """LENS's narratives, scored beside their controls and rivals. docs/lens.md explains the columns."""
 
-import textwrap
 from collections.abc import Iterator
 from functools import cached_property
 
 import numpy as np
 import pandas as pd
-import seaborn as sns
-from matplotlib.ticker import NullFormatter
 
 from balmslab.benchmark.experiment import Benchmark
 from balmslab.benchmark.leaderboard import COLLAPSE
 from balmslab.display import words
-from balmslab.display.style import KINDS, Picture, legend_below, picture, themed
+from balmslab.display.style import Picture
 from balmslab.display.tables import to_csv
 from balmslab.display.words import Text
 from balmslab.errors import UserError, unknown
 from balmslab.files import write_text
-from balmslab.lens import metrics
+from balmslab.lens import figures, metrics
 from balmslab.lens.bands import read_bands
+from balmslab.lens.describing import describe_held_out, description_scores
 from balmslab.lens.narrating import narrate, references, scored
 from balmslab.lens.pairs import Pair, export
-from balmslab.lens.params import LENS
+from balmslab.lens.params import LENS, TEXT_TUNED
 from balmslab.lens.predicting import LensStudy
-from balmslab.lens.rivals import draw
 from balmslab.study.context import Context
 
 _CONTROLS = {
@@ -32,7 +29,18 @@ _CONTROLS = {
     "most_common": "the most common narrative",
     "best_fixed": "the best fixed narrative",
 }
-_RIVALS = {"text": "a prompted model with the streams as text", "chart": "a prompted model with the streams as a chart"}
+_RIVALS = {
+    TEXT_TUNED: "the same model tuned on the streams as text",
+    "text": "a prompted model with the streams as text",
+    "chart": "a prompted model with the streams as a chart",
+}
+_SHARES = {
+    "fault_rate": "claims that are false",
+    "peak": "peaks on the right day",
+    "trend": "trends right",
+    "missing": "counts of missing days right",
+    "mean": "means right",
+}
 
 
 class LensResults:
@@ -66,9 +74,10 @@ class LensResults:
 
     @cached_property
     def training(self) -> pd.DataFrame:
-        """One row a step."""
+        """One row for each trained system and step. In step 0 the encoder learns alone."""
         with self._run.locked():
-            return pd.DataFrame(self._study.narrator.training["log"])
+            logs = {system: narrator.training["log"] for system, narrator in self._study.narrators.items()}
+        return pd.DataFrame([{"system": system} | entry for system, log in logs.items() for entry in log])
 
     @cached_property
     def narratives(self) -> pd.DataFrame:
@@ -87,7 +96,19 @@ class LensResults:
     def scores(self) -> pd.DataFrame:
         """One row a system. ``gain`` is LENS's severity alignment less this row's, on this row's cases."""
         rows = [scored(self.narratives, own) for _, own in self.narratives.groupby("system", sort=False)]
-        return pd.DataFrame(rows).assign(simulated=self._run.simulated)
+        scores, minutes = pd.DataFrame(rows), self.training.groupby("system")["seconds"].sum() / 60
+        return scores.assign(training_minutes=scores["system"].map(minutes), simulated=self._run.simulated)
+
+    @cached_property
+    def descriptions(self) -> pd.DataFrame:
+        """One row for each system and case: what it said of a daily stream, and which facts it had right."""
+        with self._run.locked():
+            return describe_held_out(self._study)
+
+    @cached_property
+    def description_scores(self) -> pd.DataFrame:
+        """One row a system: the share of its checked claims that are false, and of each fact that is right."""
+        return description_scores(self.descriptions).assign(simulated=self._run.simulated)
 
     @cached_property
     def tokens(self) -> pd.DataFrame:
@@ -111,8 +132,25 @@ class LensResults:
             **{"severity alignment": [words.interval(row, "severity_alignment") for row in rows]},
             **{"LENS's gain": [words.interval(row, "gain", signed=True) for row in rows]},
         )
-        figures = scores[["coverage_f1", "rougeL", "bleu", "bertscore"]].map(words.number)
-        return table.join(figures).assign(tokens=scores["tokens"].round().astype(int))
+        overlaps = scores[["coverage_f1", "rougeL", "bleu", "bertscore"]].map(words.number)
+        return table.join(overlaps).assign(tokens=scores["tokens"].round().astype(int))
+
+    @property
+    def side_by_side(self) -> pd.DataFrame:
+        """Quality, tokens and training time, written for reading.
+
+        There is a column for each trained system, and one for the commonest narrative and description.
+        """
+        columns: dict[str, dict[str, str]] = {system: {} for system in [*self._study.narrators, "most_common"]}
+        for row in self.scores[self.scores["system"].isin(columns)].itertuples():
+            columns[row.system] |= {
+                "severity alignment": words.interval(row, "severity_alignment"),
+                "tokens a narrative": f"{row.tokens:.0f}",
+                "minutes of training": f"{np.nan_to_num(row.training_minutes):.1f}",
+            }
+        for row in self.description_scores.itertuples():
+            columns[row.system] |= {label: words.interval(row, name) for name, label in _SHARES.items()}
+        return pd.DataFrame(columns).fillna("")
 
     @property
     def verdict(self) -> Text:
@@ -126,63 +164,41 @@ class LensResults:
         return Text("\n".join([opening, *self._findings()]))
 
     def save(self) -> None:
-        """Write the tables to the folder ``lens``. Only narratives.csv holds anything about a person."""
-        tables = {name: getattr(self, name) for name in ("scores", "tokens", "training", "narratives")}
+        """Write the tables to the folder ``lens``. Only narratives.csv and descriptions.csv are about a person."""
+        names = "scores", "description_scores", "tokens", "training", "narratives", "descriptions"
+        tables = {name: getattr(self, name) for name in names}
         with self._run.locked():
             self._run.make_way()
             for name, table in (tables | {"rewrites": self._study.rewrites}).items():
                 write_text(self._study.folder / f"{name}.csv", to_csv(table))
 
-    @themed()
     def plot_training(self) -> Picture:
-        figure = picture("Training", 3.2, simulated=self._run.simulated)
-        axes = figure.subplots()
-        kinds = ["alignment", "item", "narrative"]
-        sns.scatterplot(self.training, x="step", y="loss", hue="kind", hue_order=kinds, s=14, linewidth=0, ax=axes)
-        if "validation_loss" in self.training:
-            axes.plot("step", "validation_loss", "kx", data=self.training, label="narrative, validation people")
-        axes.axvline(self._run.params.lens_steps[0] + 0.5, color="0.5", linestyle=":", label="stage 2 begins")
-        axes.set(yscale="log", ylabel="loss a token")
-        axes.yaxis.set_major_formatter("{x:g}")
-        axes.yaxis.set_minor_formatter(NullFormatter())
-        axes.legend()
-        legend_below(figure)
-        return figure
+        """The loss at each step, for each trained system."""
+        return figures.losses(self.training, self._run.params.lens_steps[0], self._run.simulated)
 
-    @themed()
     def plot_scores(self) -> Picture:
-        scores, figure = self.scores, picture("Severity alignment", 3.0, simulated=self._run.simulated)
-        kinds = ["control" if s in _CONTROLS else "agent" if s == LENS else "baseline" for s in scores["system"]]
-        colours, places = [KINDS[kind] for kind in kinds], np.arange(len(scores))
-        panels = figure.subplots(1, 2, sharey=True)
-        for axes, column, label in zip(panels, ["severity_alignment", "gain"], ["its own", "LENS's gain"], strict=True):
-            axes.scatter(scores[column], places, c=colours, zorder=3)
-            axes.hlines(places, scores[f"{column}_low"], scores[f"{column}_high"], colors=colours)
-            axes.set_xlabel(f"{label}, with 95% interval")
-        labels = scores["system"].str.replace("_", " ")
-        panels[0].set(xlim=(-0.02, 1.02), yticks=places, yticklabels=labels, ylim=(len(scores) - 0.5, -0.5))
-        panels[1].axvline(0, color="0.3", linewidth=1)
-        return figure
+        """Each system's severity alignment, and LENS's gain over it."""
+        kinds = ["control" if s in _CONTROLS else "agent" if s == LENS else "baseline" for s in self.scores["system"]]
+        return figures.alignment(self.scores, kinds, self._run.simulated)
 
-    @themed()
     def plot_case(self, case: str | None = None) -> Picture:
         """A held-out case's streams beside what was reported and what LENS wrote. The default is the first."""
         pairs = {pair.case: pair for pair in self._references}
         if case is not None and case not in pairs:
             raise unknown("held-out case", case, pairs)
         pair = pairs[case or next(iter(pairs))]
-        written, rows = self.narratives[self.narratives["case"] == pair.case], max(len(pair.prompt.streams), 1)
-        texts = written.set_index("system")["text"]
-        figure = picture(f"Case {pair.case}", max(4.6, 0.6 + 1.4 * rows), simulated=self._run.simulated)
-        left, right = figure.subfigures(1, 2, squeeze=False, width_ratios=[3, 2])[0]
-        for place, stream in enumerate(pair.prompt.streams, 1):
-            draw(left.add_subplot(rows, 1, place), stream)
-        told = {"Reference": pair.answer, "LENS": texts[LENS], "With another person's sensors": texts["other_person"]}
-        for axes, (title, text) in zip(right.subplots(len(told)), told.items(), strict=True):
-            axes.set_title(title, loc="left", fontweight="bold")
-            axes.text(0, 0.95, textwrap.fill(text, 38, max_lines=7), va="top", in_layout=False)
-            axes.set_axis_off()
-        return figure
+        narrated, described = (
+            table[table["case"] == pair.case].set_index("system")["text"]
+            for table in (self.narratives, self.descriptions)
+        )
+        told = {
+            "Reference": pair.answer,
+            "LENS": narrated[LENS],
+            "With another person's sensors": narrated["other_person"],
+        }
+        if LENS in described:
+            told["LENS's description"] = described[LENS]
+        return figures.case(pair, told, self._run.simulated)
 
     @cached_property
     def _references(self) -> list[Pair]:
@@ -196,3 +212,7 @@ class LensResults:
                 f" ({row.interval_note})" if pd.isna(row.gain_low) else ""
             )
             yield f"  - It {does} {(_CONTROLS | _RIVALS)[row.system]}: {gain}."
+        for row in self.description_scores.itertuples():
+            if row.system in self._study.narrators:
+                claims = f"{row.n_false_claims:,} of {words.counted(row.n_claims, 'checked claim')}"
+                yield f"In what {row.system} says of a stream, the checker refutes {claims}."

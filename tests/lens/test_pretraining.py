@@ -1,0 +1,41 @@
+from itertools import combinations
+
+import numpy as np
+import pytest
+
+torch = pytest.importorskip("torch")
+
+from balmslab.lens import pretraining  # noqa: E402
+from balmslab.lens.model import LensModel  # noqa: E402
+from balmslab.lens.questions import Facts  # noqa: E402
+from balmslab.lens.recipe import Recipe  # noqa: E402
+from balmslab.lens.streams import Stream  # noqa: E402
+
+
+@pytest.fixture
+def model(tiny_backbone):
+    return LensModel(Recipe(tiny_backbone(), False, 8, 4, (0, 1), 1, 1e-3, 0))
+
+
+def test_the_summary_places_a_peak_in_either_patch_of_streams_that_it_has_not_seen(model):
+    def peaks_placed():
+        with torch.no_grad():
+            nearest = (model.encoder.summary(streams) @ targets.T).argmax(dim=1)
+        return np.mean([facts[own].peak == facts[near].peak for own, near in enumerate(nearest)])
+
+    rng, words = np.random.default_rng(1), pretraining._words(model.embed)
+    streams = [Stream("Steps", "Steps", rng.normal(400, 30, 12)) for _ in range(200)]
+    facts = list(map(Facts.of, streams))
+    targets = torch.stack([pretraining._target(words, each) for each in facts])
+    assert peaks_placed() < 0.3
+    pretraining.pretrain(model.encoder.summary, model.embed, streams[:1], steps=60, seed=0)
+    assert peaks_placed() > 0.9
+
+
+@pytest.mark.parametrize("lead", ["", "was"])  # some tokenizers put one and the same token before each digit
+def test_different_facts_have_different_targets(model, lead):
+    words = pretraining._words(lambda text: model.embed(lead + text if text.isdigit() else text))
+    facts = [("no", "12", "rose"), ("no", "21", "rose"), ("no", "1", "rose"), ("one", "1", "rose"), ("no", "1", "fell")]
+    facts += [("12", "1", "rose"), ("21", "1", "rose"), ("no", "", "")]
+    for one, other in combinations([pretraining._target(words, Facts(*each)) for each in facts], 2):
+        assert torch.cosine_similarity(one, other, dim=0) < 0.95
