@@ -29,7 +29,7 @@ def pretrain(summariser: Summariser, embed: Embed, streams: Sequence[Stream], st
     optimiser = torch.optim.AdamW(summariser.parameters(), betas=(0.9, 0.98), weight_decay=0.0, fused=True)
     losses = []
     for step in progress(range(steps), label="Pretraining the encoder", unit="step"):
-        like = streams[rng.integers(len(streams))]
+        like = streams[int(rng.integers(len(streams)))]
         batch = [invent(like, rng) for _ in range(_BATCH)]
         loss = nn.functional.mse_loss(summariser(batch), torch.stack([target(Facts.of(each)) for each in batch]))
         optimiser.param_groups[0]["lr"] = _LEARNING_RATE * min((step + 1) / 10, 1.0, (steps - step) / (0.6 * steps))
