@@ -4,11 +4,10 @@ import re
 from collections import Counter
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from balmslab.claims import check
-from balmslab.evidence import Window
+from balmslab.evidence import Window, peak
 from balmslab.evidence.cases import window_of
 from balmslab.lens import questions
 from balmslab.lens.predicting import LensStudy
@@ -57,9 +56,8 @@ def marks(text: str, stream: Stream) -> dict[str, float]:
     """
     said, true = (_stated(each.replace(stream.name, "", 1)) for each in (text, questions.describe(stream)))
     right = {fact: float(said.get(fact) == value) for fact, value in true.items()}
-    if "peak" in true:  # any of several days that tie will do
-        days = np.flatnonzero(stream.values == np.nanmax(stream.values)) + 1
-        right["peak"] = float(said.get("peak") in set(map(str, days)))
+    if "peak" in true and (highest := peak(stream.series)):  # any of several days that tie will do
+        right["peak"] = float(said.get("peak") in set(map(str, highest.days)))
     return right
 
 

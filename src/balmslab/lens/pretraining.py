@@ -1,6 +1,6 @@
 """The summariser learns to read before the language model sees it.
 
-A pass through the backbone costs a thousand times one through the summariser. So it first learns alone, from far more
+A pass through the backbone costs hundreds of times one through the summariser. So it first learns alone, from far more
 synthetic streams than the backbone could be shown, to give a vector that the backbone will find easy to read.
 """
 

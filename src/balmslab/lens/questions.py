@@ -25,7 +25,7 @@ class Facts(NamedTuple):
 
     @classmethod
     def of(cls, stream: Stream) -> Self:
-        series = evidence.Series(stream.name, stream.name, "", stream.values)
+        series = stream.series
         missing, peak, trend = len(evidence.missing_days(series)), evidence.peak(series), evidence.trend(series)
         return cls(
             COUNTS[missing] if missing < len(COUNTS) else str(missing),

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from balmslab.agents.figures import number
 from balmslab.agents.wording import title
 from balmslab.cases.case import Case
+from balmslab.evidence import Series
 from balmslab.lens.bands import spoken
 
 DAY = 1440
@@ -62,6 +63,11 @@ class Stream:
     def digits(self) -> str:
         """What follows the header where there is no encoder, in as few tokens as will keep the values apart."""
         return f": {' '.join(map(number, self.values))}"
+
+    @property
+    def series(self) -> Series:
+        """A daily stream, as ``evidence`` takes it."""
+        return Series(self.name, self.name, "", self.values)
 
     def vectors(self, patch: int) -> int:
         """How many the encoder gives: one a patch, and a daily stream's summary."""
