@@ -1,3 +1,4 @@
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -7,7 +8,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from balmslab import Cube, Run, UserError, publish
+from balmslab import Cube, Run, UserError, load, publish
 from balmslab.audit.checking import check_claims
 from balmslab.benchmark.grid import Cell
 from balmslab.lens import extra, narrating
@@ -83,6 +84,21 @@ def test_a_finished_run_needs_neither_its_weights_nor_torch(lens_run, monkeypatc
     assert lens_run(replay=True).predict_agents().equals(first)
     with pytest.raises(UserError, match="Cannot replay"):
         lens_run(replay=True, lens_steps=[2, 5]).predict_agents()
+
+
+def test_a_version_1_run_loads_and_is_kept_when_lens_trains_afresh_in_its_folder(tiny_backbone, tmp_path):
+    stored = ROOT / "tests/stored/v1/lens"
+    copy = shutil.copytree(stored, tmp_path / "copy")
+    pd.testing.assert_frame_equal(
+        load(copy).leaderboard[["system", "n", "mae"]], pd.read_csv(stored / "leaderboard.csv")[["system", "n", "mae"]]
+    )
+    results = LensResults(Run(copy / "params.yaml", out=copy, lens_backbone=tiny_backbone()))
+    results.save()
+    assert len(results.descriptions)
+    (earlier,) = copy.glob("earlier/*")
+    for file in (stored / "lens").iterdir():
+        assert (earlier / "lens" / file.name).read_bytes() == file.read_bytes()
+    assert (copy / "journal.jsonl").read_bytes().startswith((stored / "journal.jsonl").read_bytes())
 
 
 def test_answers_of_other_weights_are_not_mixed_in(lens_run):
