@@ -59,6 +59,7 @@ def test_a_true_figure_raises_no_alarm_and_a_false_one_does(window, text, true, 
         "This week, try setting an alarm for 10 PM.",
         "To get more sleep on weekdays, she must go to bed sooner.",
         "Her sleep has become much less broken.",
+        "Sleep rose over the window after its low on day 11.",
         "Short nights raise the risk, while long ones lower it.",
         "There was a sharp dip on days 11 and 12 (318 and 344 minutes).",
         "The three closest nights were much alike, and the latest of the three had the most screen time.",
@@ -81,6 +82,19 @@ def test_words_that_only_look_like_a_false_claim_raise_no_alarm(window, text):
 )
 def test_a_direction_that_could_not_be_refuted_is_not_confirmed(window, text):
     assert [finding.verdict for finding in check(text, window)].count("supported") == 1
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Steps {} over the window and peaked on day 6.",
+        "Steps averaged 8,315, {} over the window and were lowest on day 12.",
+        "Steps {} over the two weeks, and were missing on day 10.",
+    ],
+)
+def test_a_trend_is_settled_beside_a_clause_that_has_a_day_of_its_own(window, text):
+    assert verdicts(text.format("fell"), window) == {"supported"}
+    assert verdicts(text.format("rose"), window) == {"supported", "wrong_direction"}
 
 
 def week(**channels):

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from balmslab.claims.grammar.context import Context
 from balmslab.claims.grammar.parts import Part, neighbour
-from balmslab.claims.grammar.phrase import COMPARISONS, MOVES, STATISTICS, Phrase
+from balmslab.claims.grammar.phrase import COMPARISONS, EXTREMES, MOVES, STATISTICS, Phrase
 from balmslab.claims.grammar.readers.movement import WAYS, Movement
 from balmslab.claims.grammar.readers.saying import is_placed, is_plain, say
 from balmslab.claims.grammar.readers.sides import Pair, Side, pair_of
@@ -157,5 +157,11 @@ def _is_predicated(part: Part, cues: list[Phrase]) -> bool:
 
 def _has_loose_time(part: Part, pair: Pair, context: Context) -> bool:
     """Whether the sentence names a time that nothing else accounts for, which may be what is compared with."""
-    bare = (each for each in context.parts if each is part or not (each.figure or each.named))
+    bare = (each for each in context.parts if each is part or not (each.figure or each.named or _is_apart(each, part)))
     return any(time not in pair.after.scope.times[:1] and time.kind != "whole" for each in bare for time in each.whens)
+
+
+def _is_apart(other: Part, move: Part) -> bool:
+    """True of "and peaked on day 5" beside "rose over the window", but not of "after peaking on day 5"."""
+    whole = move.has("time") and move.scope.is_whole
+    return whole and bool(other.taken) and other.has(*EXTREMES, "missing") and not other.is_detached
