@@ -53,7 +53,7 @@ def test_a_system_is_scored_by_the_checker_and_beside_a_guess(shapes_run):
 
     def trough_for_peak(own):
         facts = questions.Facts.of(own)
-        return questions.describe(own, facts._replace(peak=str(np.nanargmin(own.values) + 1)))
+        return questions.describe(own, facts._replace(peak=np.nanargmin(own.values) + 1))
 
     run = shapes_run(sim_people=40)
     study = LensStudy(Context(run), run.cases[0])

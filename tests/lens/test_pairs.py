@@ -142,7 +142,7 @@ def test_the_claim_checker_supports_each_fact_of_a_description_and_faults_no_nar
             assert {c.verdict for c in check(pair.answer, window_of(run.cases[0][pair.case]))} <= {"unverifiable"}
         elif pair.kind == "alignment":
             verdicts = [claim.verdict for claim in check(pair.answer, window_of(run.cases[0][pair.case]))]
-            facts = [fact for fact in questions.Facts.of(pair.prompt.streams[0]) if fact]
+            facts = [fact for fact in questions.Facts.of(pair.prompt.streams[0]) if fact is not None]
             assert verdicts == ["supported"] * (1 + len(facts)), pair.answer
 
 

@@ -35,7 +35,15 @@ def test_the_summary_places_a_peak_in_either_patch_of_streams_that_it_has_not_se
 @pytest.mark.parametrize("lead", ["", "was"])  # some tokenizers put one and the same token before each digit
 def test_different_facts_have_different_targets(model, lead):
     words = pretraining._words(lambda text: model.embed(lead + text if text.isdigit() else text))
-    facts = [("no", "12", "rose"), ("no", "21", "rose"), ("no", "1", "rose"), ("one", "1", "rose"), ("no", "1", "fell")]
-    facts += [("12", "1", "rose"), ("21", "1", "rose"), ("no", "", "")]
+    facts = [(0, peak, "rose") for peak in (1, 2, 11, 12, 21, 102, 120)]
+    facts += [(missing, 1, "rose") for missing in (1, 2, 10, 12, 21)]
+    facts += [(0, 1, "fell"), (0, None, None)]
     for one, other in combinations([pretraining._target(words, Facts(*each)) for each in facts], 2):
         assert torch.cosine_similarity(one, other, dim=0) < 0.95
+
+
+@pytest.mark.parametrize("peak", [4, 14, 24, 114])
+def test_a_peaks_last_digit_is_in_its_target_as_the_backbone_knows_it(model, peak):
+    words = pretraining._words(model.embed)
+    target = pretraining._target(words, Facts(0, peak, None))
+    assert max("0123456789", key=lambda digit: words[digit] @ target) == "4"

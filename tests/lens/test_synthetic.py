@@ -28,6 +28,6 @@ def test_a_synthetic_stream_could_have_come_from_the_same_sensor(values):
 def test_every_answer_is_met_whatever_the_stream_that_is_imitated_shows():
     facts = [Facts.of(stream) for stream in invented([400, 410, 420, 430, 440, 450, 460], 700)]
     peaks = Counter(each.peak for each in facts)
-    assert min(peaks[str(day)] for day in range(1, 8)) > 50
+    assert min(peaks[day] for day in range(1, 8)) > 50
     assert min(Counter(each.trend for each in facts)[move] for move in MOVES.values()) > 50
     assert len({each.missing for each in facts}) == 7

@@ -13,6 +13,7 @@ from torch import Tensor, nn
 
 from balmslab.lens.encoder import Summariser
 from balmslab.lens.questions import COUNTS, MOVES, Facts
+from balmslab.lens.recipe import schedule
 from balmslab.lens.streams import Stream
 from balmslab.lens.synthetic import invent
 from balmslab.progress import progress
@@ -32,7 +33,7 @@ def pretrain(summariser: Summariser, embed: Embed, streams: Sequence[Stream], st
         like = streams[int(rng.integers(len(streams)))]
         batch = [invent(like, rng) for _ in range(_BATCH)]
         loss = nn.functional.mse_loss(summariser(batch), torch.stack([target(Facts.of(each)) for each in batch]))
-        optimiser.param_groups[0]["lr"] = _LEARNING_RATE * min((step + 1) / 10, 1.0, (steps - step) / (0.6 * steps))
+        optimiser.param_groups[0]["lr"] = _LEARNING_RATE * schedule(step, steps, falling=0.6)
         loss.backward()
         optimiser.step()
         optimiser.zero_grad()
@@ -53,9 +54,12 @@ def _words(embed: Embed) -> dict[str, Tensor]:
 def _target(words: dict[str, Tensor], facts: Facts) -> Tensor:
     """The sum of the facts' words, which the backbone already knows how to repeat.
 
-    Each digit after the peak's first is rolled to a place of its own, or 12 could not be told from 21.
+    A number's last digit is such a word. Each digit before it is rolled to a place of its own, or 12 could not be told
+    from 21. The backbone is slow to learn a rolled digit, and this way a fortnight's peak needs only one.
     """
-    digits = facts.peak.ljust(4) + ("" if facts.missing in COUNTS else facts.missing)
-    rolled = [words[digit].roll(place) for place, digit in enumerate(digits) if digit != " "]
-    total = torch.stack([*rolled, *(words[fact] for fact in (facts.missing, facts.trend) if fact in words)]).sum(dim=0)
+    peak, missing = str(facts.peak or ""), str(facts.missing)
+    terms = [words[word] for word in (peak[-1:], COUNTS[facts.missing % 10], facts.trend) if word]
+    for first, digits in enumerate((peak, missing), 1):
+        terms += [words[digit].roll(first + 2 * place) for place, digit in enumerate(reversed(digits[:-1]))]
+    total = torch.stack(terms).sum(dim=0)
     return nn.functional.layer_norm(total, total.shape)

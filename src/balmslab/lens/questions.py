@@ -17,20 +17,20 @@ COUNTS = ("no", "one", "two", "three", "four", "five", "six", "seven", "eight", 
 
 
 class Facts(NamedTuple):
-    """What a stream's header does not tell, in the words of the answer. A fact that the stream lacks is empty."""
+    """What a stream's header does not tell."""
 
-    missing: str  # how many days
-    peak: str  # the first day with the highest value, unless all are the same
-    trend: str
+    missing: int  # how many days
+    peak: int | None  # the first day with the highest value, unless all are the same
+    trend: str | None  # in the words of the answer, unless there are too few values
 
     @classmethod
     def of(cls, stream: Stream) -> Self:
         series = stream.series
-        missing, peak, trend = len(evidence.missing_days(series)), evidence.peak(series), evidence.trend(series)
+        peak, trend = evidence.peak(series), evidence.trend(series)
         return cls(
-            COUNTS[missing] if missing < len(COUNTS) else str(missing),
-            str(peak.days[0]) if peak and stream.scale else "",
-            MOVES[trend.direction] if trend else "",
+            len(evidence.missing_days(series)),
+            peak.days[0] if peak and stream.scale else None,
+            MOVES[trend.direction] if trend else None,
         )
 
 
@@ -50,6 +50,7 @@ def describe(stream: Stream, facts: Facts | None = None) -> str:
     With ``facts``, it states those in place of the stream's own.
     """
     missing, peak, trend = facts or Facts.of(stream)
-    level, gaps = f"averaged {number(stream.offset)}", f"had {missing} missing {'day' if missing == 'one' else 'days'}"
+    count = COUNTS[missing] if missing < len(COUNTS) else missing
+    level, gaps = f"averaged {number(stream.offset)}", f"had {count} missing {'day' if missing == 1 else 'days'}"
     first = f"{level}, {gaps} and peaked on day {peak}" if peak else f"{level} and {gaps}"
     return f"{stream.name} {first}." + (f" It {trend} over the window." if trend else "")

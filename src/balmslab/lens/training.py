@@ -20,7 +20,7 @@ from balmslab.lens import questions
 from balmslab.lens.model import LensModel
 from balmslab.lens.pairs import Pair
 from balmslab.lens.pretraining import pretrain
-from balmslab.lens.recipe import Recipe
+from balmslab.lens.recipe import Recipe, schedule
 from balmslab.lens.streams import Prompt
 from balmslab.lens.synthetic import invent
 from balmslab.progress import progress
@@ -31,7 +31,6 @@ CHECKPOINT_SECONDS = 60
 _WITHOUT_SENSORS = 0.05  # of reports are learned with no streams, so that the control without them is a fair one
 _SYNTHETIC = 0.75  # of alignment pairs have their stream replaced by a new one
 _PRETRAINING = 8  # steps of the summariser alone, for each of stage 1
-_WARM_UP = 10
 _VALIDATION_PAIRS = 32
 _OPTIMISER = "optimiser/"
 
@@ -53,7 +52,7 @@ def train(model: LensModel, recipe: Recipe, pairs: Sequence[Pair], path: Path) -
         for step in range(done, total):
             start, stage = time.perf_counter(), int(step >= recipe.steps[0])
             kind, prompts, answers = _batch(pools, MIXES[stage], recipe, step)
-            optimiser.param_groups[0]["lr"] = recipe.learning_rate * _schedule(step, total)
+            optimiser.param_groups[0]["lr"] = recipe.learning_rate * schedule(step, total, falling=0.4)
             loss = _step(model, optimiser, prompts, answers, _spared(model, recipe, kind))
             entry = {"step": step + 1, "stage": stage + 1, "kind": kind, "loss": round(loss, 5)}
             if validation and step + 1 in (recipe.steps[0], total):
@@ -93,11 +92,6 @@ def _batch(
     blind = rng.random(len(pairs)) < _WITHOUT_SENSORS
     prompts = [p.prompt.with_sensors_of(None) if hide else p.prompt for p, hide in zip(pairs, blind, strict=True)]
     return kind, prompts, [pair.answer for pair in pairs]
-
-
-def _schedule(step: int, total: int) -> float:
-    """A short climb, a plateau, and a straight fall over the last two fifths."""
-    return min((step + 1) / _WARM_UP, 1.0, (total - step) / (0.4 * total))
 
 
 def _spared(model: LensModel, recipe: Recipe, kind: str) -> nn.Module | None:
