@@ -116,7 +116,9 @@ def test_only_the_encoder_and_the_adapters_change(recipe, pairs, tmp_path, rank)
     before = {name: weights.clone() for name, weights in model.named_parameters()}
     log = training.train(model, replace(recipe, lora_rank=rank), pairs, tmp_path / "model")
     changed = {name for name, weights in model.named_parameters() if not weights.equal(before[name])}
-    assert changed == {name for name in before if name.startswith("encoder.") or "lora_" in name}
+    unused = tuple(f"encoder.summary.heads.{place}." for place in (1, 2, 3))  # a week's days have one digit
+    learners = {name for name in before if name.startswith("encoder.") or "lora_" in name}
+    assert changed == {name for name in learners if not name.startswith(unused)}
     assert any("lora_" in name for name in changed) == bool(rank)
     assert [entry["stage"] for entry in log] == [0] + [1] * 3 + [2] * 5
     assert [entry["step"] for entry in log if "validation_loss" in entry] == [3, 8]

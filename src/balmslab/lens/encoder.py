@@ -1,6 +1,7 @@
-"""The encoder: a stream in, one vector a patch out, and for a daily stream one more that sums it up."""
+"""The encoder: a stream in, one vector a patch out, and for a daily stream a summary after them."""
 
 from collections.abc import Sequence
+from itertools import islice
 
 import numpy as np
 import torch
@@ -15,6 +16,7 @@ _POSITIONS = 4096  # values further back than this share the last one
 _QUIET = 0.3  # positions are the same in every stream, and at full strength would drown what differs
 _HIDDEN = 512
 _SUMMARY_PATCH = 8
+_DIGITS = 4  # of the longest window
 _GAIN = 4.0  # far louder than a word, so that a patch can still be read in the backbone's later layers
 
 
@@ -25,16 +27,16 @@ class PatchEncoder(nn.Module):
         super().__init__()
         self.patch = patch
         self.patches = _PatchLayer(patch, readings=1)
-        self.projection = nn.Sequential(nn.Linear(_HIDDEN, width), nn.LayerNorm(width))
+        self.projection = _projection(width)
         self.summary = Summariser(width)
 
     def forward(self, stream: Stream) -> Tensor:
         vectors = self.projection(self.patches([stream.shape[None]], stream.daily))[0]
-        return _GAIN * (torch.cat([vectors, self.summary([stream])]) if stream.daily else vectors)
+        return _GAIN * (torch.cat([vectors, self.summary([stream])[0]]) if stream.daily else vectors)
 
 
 class Summariser(nn.Module):
-    """One vector for what no patch can tell alone: where the peak is, how much is missing, and the trend.
+    """What no patch can tell alone: where the peak is, how much is missing, and the trend.
 
     It is also given each value's rank, since among some weeks of values an MLP often takes the second for the first.
     """
@@ -42,14 +44,16 @@ class Summariser(nn.Module):
     def __init__(self, width: int) -> None:
         super().__init__()
         self.patches = _PatchLayer(_SUMMARY_PATCH, readings=2)
-        self.mlp = nn.Sequential(nn.Linear(_HIDDEN, _HIDDEN), nn.GELU(), nn.Linear(_HIDDEN, width), nn.LayerNorm(width))
+        self.hidden = nn.Sequential(nn.Linear(_HIDDEN, _HIDDEN), nn.GELU())
+        self.heads = nn.ModuleList(_projection(width) for _ in range(_DIGITS))
 
     def forward(self, streams: Sequence[Stream]) -> Tensor:
-        """A row for each of the streams, which are daily and of one length."""
+        """Streams by vectors. The streams are daily, and of one length."""
         shapes = np.array([stream.shape for stream in streams])
         ranks = rankdata(-shapes, method="ordinal", axis=1, nan_policy="omit")
         patches = self.patches([shapes, 2 / ranks**2], daily=True)
-        return self.mlp(patches.sum(dim=1) / patches.shape[1] ** 0.5)
+        hidden = self.hidden(patches.sum(dim=1) / patches.shape[1] ** 0.5)
+        return torch.stack([head(hidden) for head in islice(self.heads, streams[0].summary_vectors)], dim=1)
 
 
 class _PatchLayer(nn.Module):
@@ -79,3 +83,7 @@ class _PatchLayer(nn.Module):
         joined = torch.cat([values, missing, _QUIET * places, products], dim=2)
         padded = nn.functional.pad(joined, (0, 0, -count % self.patch, 0))  # the oldest patch may be short
         return nn.functional.gelu(self.linear(padded.reshape(streams, -1, self.linear.in_features)))
+
+
+def _projection(width: int) -> nn.Module:
+    return nn.Sequential(nn.Linear(_HIDDEN, width), nn.LayerNorm(width))

@@ -1,7 +1,7 @@
 """The summariser learns to read before the language model sees it.
 
 A pass through the backbone costs hundreds of times one through the summariser. So it first learns alone, from far more
-synthetic streams than the backbone could be shown, to give a vector that the backbone will find easy to read.
+synthetic streams than the backbone could be shown, to give vectors that the backbone will find easy to read.
 """
 
 from collections.abc import Callable, Sequence
@@ -32,7 +32,8 @@ def pretrain(summariser: Summariser, embed: Embed, streams: Sequence[Stream], st
     for step in progress(range(steps), label="Pretraining the encoder", unit="step"):
         like = streams[int(rng.integers(len(streams)))]
         batch = [invent(like, rng) for _ in range(_BATCH)]
-        loss = nn.functional.mse_loss(summariser(batch), torch.stack([target(Facts.of(each)) for each in batch]))
+        wanted = torch.stack([target(Facts.of(each), like.summary_vectors) for each in batch])
+        loss = nn.functional.mse_loss(summariser(batch), wanted)
         optimiser.param_groups[0]["lr"] = _LEARNING_RATE * schedule(step, steps, falling=0.6)
         loss.backward()
         optimiser.step()
@@ -51,15 +52,16 @@ def _words(embed: Embed) -> dict[str, Tensor]:
     return words
 
 
-def _target(words: dict[str, Tensor], facts: Facts) -> Tensor:
-    """The sum of the facts' words, which the backbone already knows how to repeat.
+def _target(words: dict[str, Tensor], facts: Facts, vectors: int) -> Tensor:
+    """Sums of the facts' words, which the backbone already knows how to repeat.
 
-    A number's last digit is such a word. Each digit before it is rolled to a place of its own, or 12 could not be told
-    from 21. The backbone is slow to learn a rolled digit, and this way a fortnight's peak needs only one.
+    A number's digits go one to a vector, in the order of writing: the backbone is very slow to take two from one. The
+    count's are in words, to tell them from the peak's, and each vector after the first has a mark that is no word.
     """
-    peak, missing = str(facts.peak or ""), str(facts.missing)
-    terms = [words[word] for word in (peak[-1:], COUNTS[facts.missing % 10], facts.trend) if word]
-    for first, digits in enumerate((peak, missing), 1):
-        terms += [words[digit].roll(first + 2 * place) for place, digit in enumerate(reversed(digits[:-1]))]
-    total = torch.stack(terms).sum(dim=0)
-    return nn.functional.layer_norm(total, total.shape)
+    peak, missing = str(facts.peak or ""), [COUNTS[int(digit)] for digit in str(facts.missing)]
+    sums = []
+    for place in range(vectors):
+        said = [*peak[place : place + 1], *missing[place : place + 1], None if place else facts.trend]
+        mark = [words["0"].roll(place)] if place else []
+        sums.append(torch.stack([*(words[word] for word in said if word), *mark]).sum(dim=0))
+    return nn.functional.layer_norm(torch.stack(sums), sums[0].shape)

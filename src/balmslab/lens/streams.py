@@ -69,9 +69,14 @@ class Stream:
         """A daily stream, as ``evidence`` takes it."""
         return Series(self.name, self.name, "", self.values)
 
+    @property
+    def summary_vectors(self) -> int:
+        """A daily stream has one for each digit that the number of a day may take."""
+        return len(str(len(self.values))) if self.daily else 0
+
     def vectors(self, patch: int) -> int:
         """How many the encoder gives: one a patch, and a daily stream's summary."""
-        return -(-len(self.values) // patch) + self.daily
+        return -(-len(self.values) // patch) + self.summary_vectors
 
     def record(self) -> dict[str, Any]:
         values = [None if np.isnan(value) else value for value in self.values.tolist()]
