@@ -12,9 +12,9 @@ import torch
 from torch import Tensor, nn
 
 from balmslab.lens.encoder import Summariser
-from balmslab.lens.questions import COUNTS, MOVES, Facts
+from balmslab.lens.questions import MOVES, Facts
 from balmslab.lens.recipe import schedule
-from balmslab.lens.streams import Stream
+from balmslab.lens.streams import COUNTS, Stream
 from balmslab.lens.synthetic import invent
 from balmslab.progress import progress
 
@@ -55,13 +55,16 @@ def _words(embed: Embed) -> dict[str, Tensor]:
 def _target(words: dict[str, Tensor], facts: Facts, vectors: int) -> Tensor:
     """Sums of the facts' words, which the backbone already knows how to repeat.
 
-    A number's digits go one to a vector, in the order of writing: the backbone is very slow to take two from one. The
-    count's are in words, to tell them from the peak's, and each vector after the first has a mark that is no word.
+    The peak's digits go one to a vector, in the order of writing: the backbone is very slow to take two from one. Each
+    vector after the first has a mark that is no word. A stream that needs several has its gaps counted in its header.
     """
-    peak, missing = str(facts.peak or ""), [COUNTS[int(digit)] for digit in str(facts.missing)]
-    sums = []
-    for place in range(vectors):
-        said = [*peak[place : place + 1], *missing[place : place + 1], None if place else facts.trend]
-        mark = [words["0"].roll(place)] if place else []
-        sums.append(torch.stack([*(words[word] for word in said if word), *mark]).sum(dim=0))
-    return nn.functional.layer_norm(torch.stack(sums), sums[0].shape)
+    sums = words["0"].new_zeros(vectors, len(words["0"]))
+    for place, digit in enumerate(str(facts.peak or "")):
+        sums[place] += words[digit]
+    for place in range(1, vectors):
+        sums[place] += words["0"].roll(place)
+    if vectors == 1:
+        sums[0] += words[COUNTS[facts.missing]]
+    if facts.trend:
+        sums[0] += words[facts.trend]
+    return nn.functional.layer_norm(sums, sums.shape[1:])

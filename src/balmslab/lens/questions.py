@@ -9,15 +9,14 @@ from typing import NamedTuple, Self
 
 from balmslab import evidence
 from balmslab.agents.figures import number
-from balmslab.lens.streams import Prompt, Stream
+from balmslab.lens.streams import Prompt, Stream, spelled
 
 QUESTION = "Describe it."
 MOVES = {"up": "rose", "down": "fell", "flat": "showed no clear trend"}
-COUNTS = ("no", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine")
 
 
 class Facts(NamedTuple):
-    """What a stream's header does not tell."""
+    """What a description tells beside the mean."""
 
     missing: int  # how many days
     peak: int | None  # the first day with the highest value, unless all are the same
@@ -50,7 +49,7 @@ def describe(stream: Stream, facts: Facts | None = None) -> str:
     With ``facts``, it states those in place of the stream's own.
     """
     missing, peak, trend = facts or Facts.of(stream)
-    count = COUNTS[missing] if missing < len(COUNTS) else missing
-    level, gaps = f"averaged {number(stream.offset)}", f"had {count} missing {'day' if missing == 1 else 'days'}"
+    level = f"averaged {number(stream.offset)}"
+    gaps = f"had {spelled(missing)} missing {'day' if missing == 1 else 'days'}"
     first = f"{level}, {gaps} and peaked on day {peak}" if peak else f"{level} and {gaps}"
     return f"{stream.name} {first}." + (f" It {trend} over the window." if trend else "")

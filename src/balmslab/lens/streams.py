@@ -14,6 +14,11 @@ from balmslab.evidence import Series
 from balmslab.lens.bands import spoken
 
 DAY = 1440
+COUNTS = ("no", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine")
+
+
+def spelled(count: int) -> str:
+    return COUNTS[count] if count < len(COUNTS) else str(count)
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,9 +55,10 @@ class Stream:
 
     @property
     def header(self) -> str:
-        """What the prompt says in text, before the stream's vectors."""
+        """What the prompt says in text, before the stream's vectors. The model miscounts the gaps in ten days or more."""
         sd = f"{self.scale:.0f}" if self.scale >= 10 else f"{self.scale:.2g}"
-        return f"{self.label} {number(self.offset)}±{sd}"
+        gaps = f", {spelled(int(np.isnan(self.values).sum()))} missing" if self.summary_vectors > 1 else ""
+        return f"{self.label} {number(self.offset)}±{sd}{gaps}"
 
     @property
     def text(self) -> str:
