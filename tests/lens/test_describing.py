@@ -1,3 +1,4 @@
+from dataclasses import replace
 from types import SimpleNamespace
 
 import numpy as np
@@ -69,3 +70,22 @@ def test_a_system_is_scored_by_the_checker_and_beside_a_guess(shapes_run):
     assert scores["peak"][:3].tolist() == [1, 0, 0]
     assert scores.loc["most_common", "mean"] == 1
     assert 0 < scores.loc["most_common", "peak"] < 0.5
+
+
+@pytest.mark.parametrize(
+    ("days", "missing", "header"),
+    [(9, 2, "S 5±0"), (10, 0, "S 5±0, no missing"), (14, 2, "S 5±0, two missing"), (90, 83, "S 5±0, 83 missing")],
+)
+def test_a_long_streams_header_counts_its_gaps_in_the_words_of_the_answer(days, missing, header):
+    own = Stream("S", "S", np.where(np.arange(days) < missing, np.nan, 5.0))
+    assert own.header == header
+    assert header.partition(", ")[2] in questions.describe(own)
+    assert replace(own, minutes=30).header.endswith("5±0")
+
+
+@pytest.mark.parametrize(("lookback", "copied"), [(7, False), (14, True)])
+def test_the_guess_is_given_whatever_the_header_tells_lens(shapes_run, lookback, copied):
+    run = shapes_run(sim_people=40, lookback=lookback)
+    study = LensStudy(Context(run), run.cases[0])
+    study.narrators = {}
+    assert describe_held_out(study)["missing"].all() == copied

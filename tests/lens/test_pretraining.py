@@ -35,11 +35,11 @@ def test_the_summary_places_a_peak_in_either_patch_of_streams_that_it_has_not_se
 @pytest.mark.parametrize("lead", ["", "was"])  # some tokenizers put one and the same token before each digit
 def test_different_facts_have_different_targets(model, lead):
     words = pretraining._words(lambda text: model.embed(lead + text if text.isdigit() else text))
-    facts = [(0, peak, "rose") for peak in (1, 2, 11, 12, 21, 102, 120)]
-    facts += [(missing, 1, "rose") for missing in (1, 2, 10, 12, 21)]
-    facts += [(0, 1, "fell"), (0, None, None)]
-    for one, other in combinations([pretraining._target(words, Facts(*each), 3).flatten() for each in facts], 2):
-        assert torch.cosine_similarity(one, other, dim=0) < 0.95
+    week = [(0, 1, "rose"), (0, 2, "rose"), (1, 1, "rose"), (2, 1, "rose"), (0, 1, "fell"), (0, None, None)]
+    year = [(0, peak, "rose") for peak in (1, 2, 11, 12, 21, 102, 120)] + [(0, 1, "fell"), (363, None, None)]
+    for facts, vectors in ((week, 1), (year, 3)):
+        targets = [pretraining._target(words, Facts(*each), vectors).flatten() for each in facts]
+        assert all(torch.cosine_similarity(one, other, dim=0) < 0.95 for one, other in combinations(targets, 2))
 
 
 @pytest.mark.parametrize("peak", [4, 14, 22, 41, 107])

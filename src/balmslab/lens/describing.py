@@ -27,7 +27,7 @@ _COLUMNS = ["system", "case", "participant", "text", "reference", "claims", "fal
 def describe_held_out(study: LensStudy) -> pd.DataFrame:
     """One row for each system and held-out case that has a daily sensor.
 
-    The control ``most_common`` copies the mean from the header, and gives each other fact its commonest training value.
+    The control ``most_common`` copies what the header tells, and gives each other fact its commonest training value.
     """
     asked = {pair.case: pair for pair in study.pairs if pair.kind == "alignment"}
     cases = [case for row in study.rows if (case := study.cases[row]).id in asked]
@@ -38,7 +38,7 @@ def describe_held_out(study: LensStudy) -> pd.DataFrame:
     }
     if seen := [Facts.of(pair.prompt.streams[0]) for pair in asked.values() if pair.split == "train"]:
         usual = Facts(*(Counter(values).most_common(1)[0][0] for values in zip(*seen, strict=True)))
-        texts["most_common"] = [questions.describe(pair.prompt.streams[0], usual) for pair in pairs]
+        texts["most_common"] = [_guess(pair.prompt.streams[0], usual) for pair in pairs]
     rows = [
         {"system": system, "case": pair.case, "participant": pair.participant, "text": text, "reference": pair.answer}
         | _claims(text, window)
@@ -74,6 +74,11 @@ def description_scores(descriptions: pd.DataFrame) -> pd.DataFrame:
             row |= {f"n_{fact}": own[fact].count()} | right.columns(fact)
         rows.append(row)
     return pd.DataFrame(rows, columns=None if rows else ["system", "n"])
+
+
+def _guess(stream: Stream, usual: Facts) -> str:
+    gaps = stream.stated_gaps
+    return questions.describe(stream, usual if gaps is None else usual._replace(missing=gaps))
 
 
 def _stated(text: str) -> dict[str, str]:

@@ -54,10 +54,15 @@ class Stream:
         return (self.values - self.offset) / (self.scale or 1.0)
 
     @property
+    def stated_gaps(self) -> int | None:
+        """The missing days, if the header counts them: it does among ten or more, where the model miscounts."""
+        return int(np.isnan(self.values).sum()) if self.summary_vectors > 1 else None
+
+    @property
     def header(self) -> str:
-        """What the prompt says in text, before the stream's vectors. The model miscounts the gaps in ten days or more."""
+        """What the prompt says in text, before the stream's vectors."""
         sd = f"{self.scale:.0f}" if self.scale >= 10 else f"{self.scale:.2g}"
-        gaps = f", {spelled(int(np.isnan(self.values).sum()))} missing" if self.summary_vectors > 1 else ""
+        gaps = "" if self.stated_gaps is None else f", {spelled(self.stated_gaps)} missing"
         return f"{self.label} {number(self.offset)}±{sd}{gaps}"
 
     @property
