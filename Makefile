@@ -72,6 +72,9 @@ lens-results: lens
 	for name in shapes insa; do for table in leaderboard lens/scores lens/description_scores lens/tokens lens/training; do \
 	    cp outputs/lens_$$name/$$table.csv outputs/lens/$${name}_$${table#lens/}.csv || exit; done; done
 	cp outputs/lens_shapes/journal.jsonl params/lens_demo.jsonl
+	for days in 14 90; do $(BIN)/balmslab run params/lens_defaults.yaml --set lookback=$$days --set out=outputs/lens_days$$days && \
+	    for table in scores description_scores tokens; do \
+	    cp outputs/lens_days$$days/lens/$$table.csv outputs/lens/days$${days}_$$table.csv || exit; done || exit; done
 
 PMDATA ?= data/pmdata
 benchmarks: lens
