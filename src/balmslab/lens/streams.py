@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from balmslab.agents.figures import number
 from balmslab.agents.wording import title
 from balmslab.cases.case import Case
-from balmslab.evidence import Series
+from balmslab.evidence import Series, missing_days
 from balmslab.lens.bands import spoken
 
 DAY = 1440
@@ -56,13 +56,14 @@ class Stream:
     @property
     def stated_gaps(self) -> int | None:
         """The missing days, if the header counts them: it does among ten or more, where the model miscounts."""
-        return int(np.isnan(self.values).sum()) if self.summary_vectors > 1 else None
+        return len(missing_days(self.series)) if self.summary_vectors > 1 else None
 
     @property
     def header(self) -> str:
         """What the prompt says in text, before the stream's vectors."""
         sd = f"{self.scale:.0f}" if self.scale >= 10 else f"{self.scale:.2g}"
-        gaps = "" if self.stated_gaps is None else f", {spelled(self.stated_gaps)} missing"
+        missing = self.stated_gaps
+        gaps = "" if missing is None else f", {spelled(missing)} missing"
         return f"{self.label} {number(self.offset)}±{sd}{gaps}"
 
     @property
