@@ -111,14 +111,14 @@ def test_a_folder_with_no_model_is_named(recipe, tmp_path):
 
 
 @pytest.mark.parametrize("rank", [0, 4])
-def test_only_the_encoder_and_the_adapters_change(recipe, pairs, tmp_path, rank):
+def test_only_the_encoder_and_the_adapters_change(recipe, shapes_run, tmp_path, rank):
+    run = shapes_run(lens_hours=10, lookback=1000)  # four digits, and so every vector of the summary
+    pairs = LensStudy(Context(run), run.cases[0]).pairs
     model = LensModel(replace(recipe, lora_rank=rank))
     before = {name: weights.clone() for name, weights in model.named_parameters()}
     log = training.train(model, replace(recipe, lora_rank=rank), pairs, tmp_path / "model")
     changed = {name for name, weights in model.named_parameters() if not weights.equal(before[name])}
-    unused = tuple(f"encoder.summary.heads.{place}." for place in (1, 2, 3))  # a week's days have one digit
-    learners = {name for name in before if name.startswith("encoder.") or "lora_" in name}
-    assert changed == {name for name in learners if not name.startswith(unused)}
+    assert changed == {name for name in before if name.startswith("encoder.") or "lora_" in name}
     assert any("lora_" in name for name in changed) == bool(rank)
     assert [entry["stage"] for entry in log] == [0] + [1] * 3 + [2] * 5
     assert [entry["step"] for entry in log if "validation_loss" in entry] == [3, 8]
