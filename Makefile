@@ -69,12 +69,11 @@ INSA ?= data/insa
 lens-results: lens
 	$(BIN)/balmslab run params/lens_shapes.yaml
 	$(BIN)/balmslab run params/lens_insa.yaml --set data=$(INSA)
-	for name in shapes insa; do for table in leaderboard lens/scores lens/description_scores lens/tokens lens/training; do \
+	$(BIN)/balmslab run params/lens_defaults.yaml --set out=outputs/lens_days14
+	$(BIN)/balmslab run params/lens_defaults.yaml --set out=outputs/lens_days90 --set lookback=90
+	for name in shapes insa days14 days90; do for table in leaderboard lens/scores lens/description_scores lens/tokens lens/training; do \
 	    cp outputs/lens_$$name/$$table.csv outputs/lens/$${name}_$${table#lens/}.csv || exit; done; done
 	cp outputs/lens_shapes/journal.jsonl params/lens_demo.jsonl
-	for days in 14 90; do $(BIN)/balmslab run params/lens_defaults.yaml --set lookback=$$days --set out=outputs/lens_days$$days && \
-	    for table in scores description_scores tokens; do \
-	    cp outputs/lens_days$$days/lens/$$table.csv outputs/lens/days$${days}_$$table.csv || exit; done || exit; done
 
 PMDATA ?= data/pmdata
 benchmarks: lens
